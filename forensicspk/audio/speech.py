@@ -1,0 +1,115 @@
+"""The sound that every method works on: one speaker, one channel, 16 kHz, 10 ms frames."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+RATE = 16_000
+HOP = 160
+FRAMES_PER_S = RATE // HOP
+SPEECH_RMS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """The span [start_s, end_s), measured from the recording's start."""
+
+    start_s: float
+    end_s: float
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start_s < self.end_s < math.inf:
+            raise ValueError(f"Expected finite 0 <= start < end, got {self}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Speech:
+    """The selected parts of a recording, joined end to end, pauses included.
+
+    samples : (n_frames * HOP,) float32 at RATE; the active frames have an RMS of SPEECH_RMS.
+    active : (n_frames,) bool. Frame t is samples [t * HOP, (t + 1) * HOP).
+    codec, bit_rate, source_rate : what the file said of itself, by FFmpeg's codec names.
+    spans : where the samples lay in the recording; empty if they are all of it.
+    phones : a phone alignment on these samples' own time axis, if the analyst gave one.
+    """
+
+    samples: np.ndarray
+    active: np.ndarray
+    codec: str = "pcm_f32le"
+    bit_rate: int | None = None
+    source_rate: int = RATE
+    spans: tuple[Segment, ...] = ()
+    phones: tuple[Segment, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.samples) != len(self.active) * HOP:
+            raise ValueError(f"{len(self.samples)} samples are not {len(self.active)} whole frames.")
+
+    @property
+    def speech_s(self) -> float:
+        """Net speech, without the pauses."""
+        return int(self.active.sum()) / FRAMES_PER_S
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.active) / FRAMES_PER_S
+
+    def frame_times_s(self) -> np.ndarray:
+        """Return (n_frames,) start times on the recording's own timeline."""
+        if not self.spans:
+            return np.arange(len(self.active)) / FRAMES_PER_S
+        ranges = [(round(s.start_s * FRAMES_PER_S), round(s.end_s * FRAMES_PER_S)) for s in self.spans]
+        return np.concatenate([np.arange(*bounds) for bounds in ranges])[: len(self.active)] / FRAMES_PER_S
+
+    def with_samples(self, samples: np.ndarray) -> Self:
+        """Return the same frames with other sound in them, brought to the standard level."""
+        return replace(self, samples=levelled(samples, self.active))
+
+    def frames(self, start: int, stop: int) -> Self:
+        """Return frames [start, stop) as speech of their own."""
+        start_s, stop_s = start / FRAMES_PER_S, stop / FRAMES_PER_S
+        phones = [p for p in self.phones if start_s <= p.start_s and p.end_s <= stop_s]
+        active = self.active[start:stop]
+        samples = levelled(self.samples[start * HOP : stop * HOP], active)
+        return replace(self, samples=samples, active=active, spans=(), phones=_shifted(phones, -start_s))
+
+    def excerpt(self, speech_s: float, position: float = 0.0) -> Self:
+        """Return a stretch with `speech_s` of net speech, or all there is. Position 0 is first, 1 last."""
+        spoken = np.flatnonzero(self.active)
+        wanted = max(1, round(speech_s * FRAMES_PER_S))
+        if len(spoken) <= wanted:
+            return self
+        first = round(position * (len(spoken) - wanted))
+        return self.frames(int(spoken[first]), int(spoken[first + wanted - 1]) + 1)
+
+
+def levelled(samples: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """Return float32 samples whose active frames (all, if none is active) have an RMS of SPEECH_RMS."""
+    frames = np.asarray(samples, np.float32).reshape(-1, HOP)
+    energies = np.einsum("ij,ij->i", frames, frames)
+    chosen = energies[active] if active.any() else energies
+    power = float(chosen.sum(dtype=np.float64)) / max(1, len(chosen) * HOP)
+    return frames.ravel() * np.float32(SPEECH_RMS / math.sqrt(power) if power > 0 else 1)
+
+
+def join(parts: Sequence[Speech]) -> Speech:
+    """Return several recordings of one speaker as one, under the first one's codec."""
+    if len(parts) == 1:
+        return parts[0]
+    starts_s = np.cumsum([0, *(part.duration_s for part in parts[:-1])])
+    phones = [p for part, at in zip(parts, starts_s, strict=True) for p in _shifted(part.phones, float(at))]
+    return replace(
+        parts[0],
+        samples=np.concatenate([part.samples for part in parts]),
+        active=np.concatenate([part.active for part in parts]),
+        spans=(),
+        phones=tuple(phones) if all(part.phones for part in parts) else (),
+    )
+
+
+def _shifted(segments: Sequence[Segment], by_s: float) -> tuple[Segment, ...]:
+    return tuple(Segment(s.start_s + by_s, s.end_s + by_s, s.label) for s in segments)

@@ -1,0 +1,1 @@
+"""The case folder, its log and its replay."""

@@ -1,0 +1,1 @@
+"""Measure what a recording has been through, and put other speech through it."""

@@ -1,0 +1,1 @@
+"""Manifests, populations and the cache of their work."""

@@ -1,0 +1,1 @@
+"""The Python API: a frozen request in, a frozen result out."""

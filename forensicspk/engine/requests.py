@@ -1,0 +1,62 @@
+"""What the engine can be asked. Requests are frozen, and a case stores them as JSON."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from forensicspk.audio.speech import Segment
+from forensicspk.conditions.condition import Corrections
+
+Sex = Literal["f", "m"]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A file, and the analyst's decisions about it.
+
+    channel : counted from 1 over all the file's tracks; needed where they hold different sound.
+    segments : the speaker's parts; empty for the whole recording.
+    one_speaker : the analyst has listened, and states that one person speaks throughout.
+    phones : a Praat TextGrid with a phone tier.
+    """
+
+    path: Path
+    channel: int | None = None
+    segments: tuple[Segment, ...] = ()
+    corrections: Corrections = field(default_factory=Corrections)
+    one_speaker: bool = False
+    phones: Path | None = None
+
+
+@dataclass(frozen=True)
+class System:
+    """How to compare.
+
+    options : the method's options, as text.
+    population : a manifest or folder to validate on; without one, the built-in calibration is used.
+    population_filter : manifest columns and the values that they must have.
+    model : an ONNX speaker model; without one, the installed model is used, if there is one.
+    trained : a folder written by `train`, in place of the built-in models.
+    """
+
+    method: str = "auto"
+    options: dict[str, str] = field(default_factory=dict)
+    population: Path | None = None
+    population_filter: dict[str, str] = field(default_factory=dict)
+    model: Path | None = None
+    trained: Path | None = None
+
+
+@dataclass(frozen=True)
+class CompareRequest:
+    """One known speaker against one questioned recording.
+
+    sex : of the questioned voice; estimated when not given.
+    relevance : why the population suits this case (language, accent, style).
+    """
+
+    known: tuple[Exhibit, ...]
+    questioned: Exhibit
+    system: System = field(default_factory=System)
+    sex: Sex | None = None
+    relevance: str = ""

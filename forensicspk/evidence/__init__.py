@@ -1,0 +1,1 @@
+"""Calibration, bounds, metrics and wording: arrays in, numbers out."""

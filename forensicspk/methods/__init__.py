@@ -1,0 +1,1 @@
+"""The comparison methods, and their registry."""

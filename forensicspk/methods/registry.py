@@ -1,0 +1,5 @@
+"""Every method, by the name that the window, the command line and the report use."""
+
+from forensicspk.methods.base import Fusion, Method
+
+METHODS: dict[str, type[Method] | Fusion] = {}

@@ -1,0 +1,95 @@
+"""Atomic, versioned files: JSON for records and NPZ for arrays. Never pickle."""
+
+import hashlib
+import io
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from forensicspk.errors import InputError
+
+Arrays = dict[str, np.ndarray]
+Record = TypeVar("Record")
+
+ARRAYS_FORMAT = 1
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` with `data`, so that a crash leaves the old file or the new one."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], *, compress: bool = True) -> None:
+    buffer = io.BytesIO()
+    contents: dict[str, Any] = {"format": np.array(ARRAYS_FORMAT), **arrays}
+    (np.savez_compressed if compress else np.savez)(buffer, **contents)
+    write_atomically(path, buffer.getvalue())
+
+
+def load_arrays(path: Path) -> Arrays:
+    try:
+        with np.load(path, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        version = int(arrays.pop("format"))
+    except (OSError, ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is missing or damaged.") from error
+    if version > ARRAYS_FORMAT:
+        raise InputError(f"{path} was written by a newer forensicspk. Upgrade to open it.")
+    return arrays
+
+
+def nested(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """Return the arrays renamed to `prefix/name`, so that several models share one file."""
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def section(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """Undo `nested`."""
+    start = f"{prefix}/"
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+
+
+def to_json(record: object) -> bytes:
+    """Encode dataclasses that may hold paths and arrays."""
+    return msgspec.json.encode(record, enc_hook=_to_builtin)
+
+
+def from_json(data: bytes, kind: type[Record]) -> Record:
+    """Undo `to_json`. Raises `msgspec.DecodeError` where the data is not a valid `kind`."""
+    return msgspec.json.decode(data, type=kind, dec_hook=_from_builtin)
+
+
+def _to_builtin(value: object) -> object:
+    if isinstance(value, Path):
+        return value.as_posix()
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise NotImplementedError(type(value))
+
+
+def _from_builtin(kind: type, value: Any) -> object:
+    return Path(value) if kind is Path else np.array(value, dtype=float)
