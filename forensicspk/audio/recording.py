@@ -1,0 +1,71 @@
+"""A decoded exhibit: what the file is, what is wrong with it, and the sound in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from forensicspk.errors import InputError
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault or a choice that needs the analyst's eye, with its place on the timeline if it has one."""
+
+    kind: str
+    message: str
+    start_s: float | None = None
+    end_s: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One channel of one track.
+
+    number : counted from 1 over all the file's tracks.
+    samples : at RATE, on the recording's timeline, with full scale at 1. Gaps and losses are exact zeros.
+    codec, bit_rate, sample_rate : of the track, by FFmpeg's codec names.
+    """
+
+    number: int
+    name: str
+    samples: np.ndarray
+    codec: str
+    bit_rate: int | None
+    sample_rate: int
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A file's facts and its sound. `codec`, `bit_rate`, `sample_rate` and `channels` are the first track's.
+
+    default_channel : the source to use unless the analyst picks one; None where they hold different sound.
+    """
+
+    path: Path
+    sha256: str
+    codec: str
+    bit_rate: int | None
+    sample_rate: int
+    channels: int
+    duration_s: float
+    findings: tuple[Finding, ...]
+    sources: tuple[Source, ...]
+    default_channel: int | None
+
+    @property
+    def needs_choice(self) -> bool:
+        return self.default_channel is None
+
+    def source(self, channel: int | None = None) -> Source:
+        """Return the source with this number, or the only one worth using."""
+        number = self.default_channel if channel is None else channel
+        if number is not None and 1 <= number <= len(self.sources):
+            return self.sources[number - 1]
+        problem = (
+            "holds different sound on its channels, which are never mixed"
+            if channel is None
+            else f"has no channel {channel}"
+        )
+        choices = ", ".join(f"{source.number} ({source.name})" for source in self.sources)
+        raise InputError(f"{self.path.name} {problem}. Choose a channel: {choices}.")
