@@ -1,0 +1,108 @@
+"""CSV tables, read as spreadsheets save them and written so that spreadsheets open them safely."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Real
+from pathlib import Path
+
+from forensicspk.errors import InputError
+from forensicspk.storage import write_atomically
+
+MAX_TABLE_BYTES = 50_000_000
+
+_SEPARATORS = ",;\t|"
+_MAX_TITLE_LINES = 50
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write UTF-8 atomically. None and NaN are empty; text that would run as a formula gains an apostrophe."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+    write_atomically(path, text.getvalue().encode(errors="replace"))
+
+
+def read_csv(path: Path, required: Collection[str]) -> dict[int, dict[str, str]]:
+    """Return each row by its line number, under lower-case column names.
+
+    The header is the first line that names a required column; titles above it and empty rows are skipped.
+    """
+    lines = io.StringIO(_read_text(path), newline="").readlines()
+    try:
+        first, separator = _find_header(path, lines, required)
+        reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, strict=True)
+        header = [column_name(cell) for cell in next(reader)]
+        _check_header(path, header, required)
+        numbered = [(first + reader.line_num, [_text(cell) for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a valid CSV file ({error}). Check its quotation marks.") from error
+    rows = {}
+    for line, cells in numbered:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {line}, has more cells than the header. "
+                f"Put quotation marks round any cell that holds “{separator}”."
+            )
+        if any(cells) and [column_name(cell) for cell in cells] != header:
+            padded = cells + [""] * len(header)
+            rows[line] = {name: cell for name, cell in zip(header, padded, strict=False) if name}
+    return rows
+
+
+def column_name(cell: str) -> str:
+    return cell.strip().casefold()
+
+
+def _cell(value: object) -> str:
+    if value is None or (isinstance(value, Real) and math.isnan(value)):
+        return ""
+    text = str(value)
+    is_formula = not isinstance(value, Real) and _FORMULA.match(text) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text
+
+
+def _text(cell: str) -> str:
+    """Undo `_cell`."""
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def _read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TABLE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > MAX_TABLE_BYTES:
+        raise InputError(f"{path} is larger than the {MAX_TABLE_BYTES // 10**6} MB that a table may be.")
+    decoded = from_bytes(data, threshold=1, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None or "\0" in str(decoded):
+        raise InputError(f"{path} is not a text table. Save it as “CSV UTF-8”.")
+    return str(decoded)
+
+
+def _find_header(path: Path, lines: Sequence[str], required: Collection[str]) -> tuple[int, str]:
+    """Return the header's index among the lines, and its separator."""
+    for index, line in enumerate(lines[:_MAX_TITLE_LINES]):
+        for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if any(column_name(cell) in required for cell in cells):
+                return index, separator
+    raise InputError(f"{path} has no header. Its first row must name the columns: {', '.join(required)}.")
+
+
+def _check_header(path: Path, header: Sequence[str], required: Collection[str]) -> None:
+    named = [name for name in header if name]
+    if len(set(named)) < len(named):
+        twice = next(name for name in named if named.count(name) > 1)
+        raise InputError(f"{path} has two columns called “{twice}”. Rename or remove one.")
+    if missing := [name for name in required if name not in header]:
+        raise InputError(f"{path} has no column called “{missing[0]}”. It needs: {', '.join(required)}.")
