@@ -44,6 +44,8 @@ class Method(ABC, Generic[Setting, Voice]):
 
     summary: ClassVar[str]
     citations: ClassVar[tuple[str, ...]]
+    # Such a method has no parameters of its own: it is given the user's ONNX file as a third argument.
+    needs_model: ClassVar[bool] = False
 
     @dataclass(frozen=True)
     class Options:
@@ -88,6 +90,10 @@ class Method(ABC, Generic[Setting, Voice]):
         Item i of both sides is one recording by speakers[i]. Without a back end, return `self`.
         """
         return self
+
+    @property
+    def has_back_end(self) -> bool:
+        return type(self).learn is not Method.learn
 
     def mask(self, speech: Speech, setting: Setting, side: Side) -> Mask | None:
         """Return the very mask that `represent` uses, or None where the method uses none."""
