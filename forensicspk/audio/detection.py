@@ -5,34 +5,75 @@ from typing import Any
 
 import numpy as np
 
-from forensicspk.audio.speech import HOP
+from forensicspk.audio.levels import frame_powers, runs
+from forensicspk.audio.speech import FRAMES_PER_S, HOP
 from forensicspk.paths import RESOURCES
 from forensicspk.progress import Progress, silent
 
 MODEL = RESOURCES / "silero" / "silero_vad_16k_sequence.onnx"
+
+# The network judges STEP samples at a time, and sees the CONTEXT samples before them.
 STEP, CONTEXT = 512, 64
-BLOCK = 1024 * STEP
+BLOCK = 512 * STEP
+
+# A stretch of speech reaches CERTAIN somewhere, and lasts while it stays above PLAUSIBLE.
+CERTAIN, PLAUSIBLE = 0.5, 0.25
+SHORTEST_STEPS = 3
+
+LOUD_FRAME_RMS = 0.15
+SILENCE_RATIO = 1e-6
+
+
+def detect_speech(samples: np.ndarray, progress: Progress = silent) -> np.ndarray:
+    """Return (len(samples) // HOP,) bool: whether each 10 ms frame is speech. Gain does not matter."""
+    powers = frame_powers(samples)
+    if not powers.any():
+        return powers > 0
+    # Measured from the loudest half second, which no amount of added silence can move.
+    floor = SILENCE_RATIO * np.sort(powers)[-min(FRAMES_PER_S // 2, np.count_nonzero(powers))]
+    audible = powers > floor
+    gain = LOUD_FRAME_RMS / float(np.sqrt(np.percentile(powers[audible], 90)))
+    onset = _onset(samples, audible, floor)
+    spoken = _stretches(_probabilities(samples[onset:], gain, progress))
+    steps = (np.arange(len(powers)) * HOP + HOP // 2 - onset) // STEP
+    return spoken[steps.clip(0, len(spoken) - 1)] & audible
 
 
 @cache
 def _session() -> Any:
+    """Return the one session. It keeps no state between runs, so threads share it."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(MODEL), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(MODEL.read_bytes(), options, ["CPUExecutionProvider"])
 
 
-def detect_speech(samples: np.ndarray, progress: Progress = silent) -> np.ndarray:
-    """Return (len(samples) // HOP,) bool: whether each 10 ms frame is speech."""
-    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
-    power = np.einsum("ij,ij->i", frames, frames) / HOP
-    if not power.any():
-        return power > 0
-    gain = 0.1 / np.sqrt(np.percentile(power[power > 0], 90))
-    padded = (np.pad(samples, (CONTEXT, -len(samples) % STEP)) * gain).astype(np.float32)
-    rows = np.lib.stride_tricks.sliding_window_view(padded, CONTEXT + STEP)[::STEP]
-    state = np.zeros((1, 1, 128), np.float32)
-    chances = _session().run(None, {"input": np.ascontiguousarray(rows), "h": state, "c": state})[0]
-    return (chances[(np.arange(len(frames)) * HOP + HOP // 2) // STEP] > 0.4) & (power > 0)
+def _onset(samples: np.ndarray, audible: np.ndarray, floor: float) -> int:
+    """Return the first sample of sound. Starting there, the network hears the same after any silence."""
+    start = max(0, int(audible.argmax()) - 1) * HOP
+    return start + int(np.argmax(np.abs(samples[start : start + 2 * HOP]) > np.sqrt(floor)))
+
+
+def _probabilities(samples: np.ndarray, gain: float, progress: Progress) -> np.ndarray:
+    """Return each step's probability of speech."""
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context = np.zeros(CONTEXT, np.float32)
+    blocks = []
+    for start in range(0, len(samples), BLOCK):
+        progress("Finding speech", start // BLOCK, -(-len(samples) // BLOCK))
+        sound = np.multiply(samples[start : start + BLOCK], gain, dtype=np.float32)
+        padded = np.concatenate([context, sound, np.zeros(-len(sound) % STEP, np.float32)])
+        rows = np.lib.stride_tricks.sliding_window_view(padded, CONTEXT + STEP)[::STEP]
+        block, hidden, cell = _session().run(None, {"input": rows.copy(), "h": hidden, "c": cell})
+        blocks.append(block)
+        context = padded[-CONTEXT:]
+    return np.concatenate(blocks)
+
+
+def _stretches(probabilities: np.ndarray) -> np.ndarray:
+    spoken = np.zeros(len(probabilities), bool)
+    for start, stop in runs(probabilities > PLAUSIBLE):
+        spoken[start:stop] = stop - start >= SHORTEST_STEPS and probabilities[start:stop].max() > CERTAIN
+    return spoken
