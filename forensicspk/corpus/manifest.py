@@ -18,8 +18,8 @@ SPEAKERS_NAME = "speakers.csv"
 MAX_RECORDINGS = 200_000
 
 AUDIO_SUFFIXES = frozenset(
-    ".3ga .3gp .aac .aif .aifc .aiff .amr .asf .au .avi .awb .caf .flac .gsm .m4a .mka .mkv .mov .mp2 .mp3 "
-    ".mp4 .nist .oga .ogg .opus .sph .ts .w64 .wav .wave .webm .wma .wmv".split()
+    ".3ga .3gp .aac .aif .aifc .aiff .amr .asf .au .avi .awb .caf .flac .gsm .m4a .mka .mkv "  # noqa: SIM905
+    ".mov .mp2 .mp3 .mp4 .nist .oga .ogg .opus .sph .ts .w64 .wav .wave .webm .wma .wmv".split()
 )
 _SEXES: dict[str, Sex | None] = {
     **dict.fromkeys(["f", "female", "w", "woman"], "f"),

@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write UTF-8 atomically. None and NaN are empty; text that would run as a formula gains an apostrophe."""
+    """Write UTF-8 atomically. None and NaN are empty; text that looks like a formula gains an apostrophe."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_cell, header))
