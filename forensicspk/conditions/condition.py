@@ -5,6 +5,13 @@ from typing import Literal
 
 FULL_BAND_HZ = (0.0, 8000.0)
 CLEAN_SNR_DB = 40.0
+# Rumble below this is no part of the speech band, and does not count towards an SNR.
+LOWEST_HZ = 50.0
+
+GENTLE_ORDER = 6
+STEEP_ORDER = 32
+# The wall that a lower sampling rate leaves, with nothing at all above the edge.
+WALL_ORDER = 128
 
 CodecName = Literal["amr-nb", "gsm", "g711", "opus", "mp3", "aac"]
 
@@ -28,6 +35,7 @@ class Channel:
     """The path from the mouth to the file: room, noise, filter, clipping, codec.
 
     snr_db is active speech over noise within the band, and at most CLEAN_SNR_DB.
+    edge_order is the steepness of the upper band edge, as the order of a Butterworth filter.
     """
 
     band_hz: tuple[float, float] = FULL_BAND_HZ
@@ -37,6 +45,7 @@ class Channel:
     rt60_s: float = 0.0
     clipped_share: float = 0.0
     codec: Codec | None = None
+    edge_order: int = STEEP_ORDER
 
 
 @dataclass(frozen=True, slots=True)
