@@ -1,0 +1,93 @@
+"""Choices and selections in words, for the log, the reviewer and the report."""
+
+from dataclasses import fields
+
+from forensicspk.case.records import CaseExhibit, Choices, Details
+from forensicspk.conditions.condition import Corrections
+from forensicspk.engine.requests import Exhibit, System
+from forensicspk.storage import to_json
+
+SEXES = {"f": "female", "m": "male", None: "not stated"}
+
+_DETAILS = {
+    "reference": "Reference",
+    "analyst": "Analyst",
+    "requested_by": "Requested by",
+    "question": "Question",
+    "same_speaker": "Same-speaker proposition",
+    "different_speaker": "Different-speaker proposition",
+    "notes": "Notes",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def method_in_words(system: System) -> str:
+    settings = [f"{name} = {value}" for name, value in system.options.items()]
+    if system.model:
+        settings.append(f"model {system.model.name}")
+    if system.trained:
+        settings.append(f"trained models {system.trained.name}")
+    return system.method + (f" ({', '.join(settings)})" if settings else "")
+
+
+def population_in_words(system: System) -> str:
+    if system.population is None:
+        return "the built-in calibration"
+    limits = ", ".join(f"{column} = {value}" for column, value in system.population_filter.items())
+    return f"the population {'/'.join(system.population.parts[-2:])}" + (f" ({limits})" if limits else "")
+
+
+def system_in_words(system: System) -> str:
+    return f"{method_in_words(system)} with {population_in_words(system)}"
+
+
+def choices_in_words(choices: Choices) -> str:
+    relevance = f"“{choices.relevance}”" if choices.relevance else "not stated"
+    return (
+        f"Method {system_in_words(choices.system)}. Sex of the questioned voice: {SEXES[choices.sex]}. "
+        f"Reason for the population: {relevance}."
+    )
+
+
+def exhibit_in_words(item: CaseExhibit) -> str:
+    return f"exhibit {item.number} ({item.name})"
+
+
+def selection_in_words(exhibit: Exhibit) -> str:
+    total_s = sum(segment.end_s - segment.start_s for segment in exhibit.segments)
+    parts = [
+        f"{counted(len(exhibit.segments), 'segment')}, {total_s:.2f} s in all"
+        if exhibit.segments
+        else "the whole recording"
+    ]
+    if exhibit.channel is not None:
+        parts.append(f"channel {exhibit.channel}")
+    if exhibit.one_speaker:
+        parts.append("stated to hold one speaker")
+    if exhibit.phones:
+        parts.append("with a phone alignment")
+    for field in fields(Corrections):
+        if (value := getattr(exhibit.corrections, field.name)) is not None:
+            parts.append(f"{field.name} corrected to {to_json(value).decode()}")
+    return "; ".join(parts)
+
+
+def details_changes(old: Details, new: Details) -> str:
+    changed = [name for name in _DETAILS if getattr(old, name) != getattr(new, name)]
+    return " ".join(f"{_DETAILS[name]}: “{getattr(new, name)}”." for name in changed)
+
+
+def exhibit_changes(old: CaseExhibit, new: CaseExhibit) -> str:
+    changes = [f"Changed {exhibit_in_words(new)}."]
+    if new.side != old.side:
+        changes.append(f"It is now a {new.side} recording.")
+    if new.exhibit != old.exhibit:
+        changes.append(f"Selection: {selection_in_words(new.exhibit)}.")
+    if new.marks != old.marks:
+        changes.append(f"It has {counted(len(new.marks), 'marked span')}.")
+    if new.notes != old.notes:
+        changes.append(f"Notes: “{new.notes}”.")
+    return " ".join(changes)

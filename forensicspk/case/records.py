@@ -1,0 +1,139 @@
+"""What `case.json` holds. Paths are relative where they lie inside the case folder."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from forensicspk.audio.speech import Segment
+from forensicspk.engine.requests import Exhibit, Sex, System
+from forensicspk.engine.results import Grade
+from forensicspk.methods.base import Side
+
+FORMAT = 1
+
+# A case may come from anyone, so a name in it can never lead out of its folder.
+StoredName = Annotated[str, Meta(pattern=r"^(exhibits|runs)/[0-9a-f][\w.-]*\Z")]
+RunStatus = Literal["running", "finished", "cancelled", "failed", "interrupted"]
+ReviewStage = Literal["checking", "checked", "replayed", "signed", "void"]
+
+
+@dataclass(frozen=True)
+class Details:
+    """The analyst's words. Where the question or a proposition is empty, the report has a standard one."""
+
+    reference: str = ""
+    analyst: str = ""
+    requested_by: str = ""
+    question: str = ""
+    same_speaker: str = ""
+    different_speaker: str = ""
+    notes: str = ""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the next run will be asked, apart from the exhibits."""
+
+    system: System = field(default_factory=System)
+    sex: Sex | None = None
+    relevance: str = ""
+
+
+@dataclass(frozen=True)
+class CaseExhibit:
+    """A recording that was taken into the case.
+
+    name : of the original file.
+    marks : labelled spans, such as speaker turns, that help to make the selection but are not scored.
+    """
+
+    number: int
+    side: Side
+    name: str
+    sha256: str
+    received: datetime
+    exhibit: Exhibit
+    notes: str = ""
+    marks: tuple[Segment, ...] = ()
+    removed: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The primary method and population. `declared` by the analyst, or else taken from a run."""
+
+    system: System
+    fixed: datetime
+    declared: bool
+    after_result: bool
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a run rested on. `known` and `questioned` are digests of the files and their selections."""
+
+    known: str
+    questioned: str
+    sex: Sex | None
+    relevance: str
+
+
+@dataclass(frozen=True)
+class Run:
+    """One comparison, finished or not. `known` and `questioned` are exhibit numbers.
+
+    sex, fingerprint : of the population that was in fact used.
+    propositions : as they were worded when the run began.
+    """
+
+    number: int
+    status: RunStatus
+    started: datetime
+    system: System
+    known: tuple[int, ...]
+    questioned: int
+    basis: Basis
+    propositions: tuple[str, str]
+    grade: Grade | None = None
+    score: float | None = None
+    log10_lr: float | None = None
+    sex: Sex | None = None
+    fingerprint: str | None = None
+
+    @property
+    def file(self) -> str:
+        return f"runs/{self.number:04}.json"
+
+    @property
+    def showed_number(self) -> bool:
+        return self.score is not None or self.log10_lr is not None
+
+
+@dataclass(frozen=True)
+class Review:
+    reviewer: str
+    stage: ReviewStage
+    time: datetime
+    remarks: str = ""
+
+
+@dataclass(frozen=True)
+class State:
+    """The whole case. `files` gives the SHA-256 of every stored exhibit, alignment and result."""
+
+    format: int = FORMAT
+    log_entries: int = 0
+    details: Details = field(default_factory=Details)
+    choices: Choices = field(default_factory=Choices)
+    exhibits: tuple[CaseExhibit, ...] = ()
+    plans: tuple[Plan, ...] = ()
+    runs: tuple[Run, ...] = ()
+    review: Review | None = None
+    files: dict[StoredName, str] = field(default_factory=dict)
+
+
+def now() -> datetime:
+    """Return the local time, with its offset from UTC."""
+    return datetime.now().astimezone().replace(microsecond=0)

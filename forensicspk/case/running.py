@@ -1,0 +1,125 @@
+"""A run from start to end. Its start is saved first, so that even a killed run leaves its trace."""
+
+import contextlib
+from dataclasses import replace
+
+import msgspec
+
+from forensicspk import engine
+from forensicspk.case import standing
+from forensicspk.case.chain import sha256
+from forensicspk.case.narration import system_in_words
+from forensicspk.case.records import CaseExhibit, Run, State, now
+from forensicspk.case.relocation import moved_request, moved_system, with_request
+from forensicspk.case.store import Store
+from forensicspk.engine.requests import CompareRequest
+from forensicspk.engine.results import Comparison
+from forensicspk.errors import Cancelled, InputError
+from forensicspk.progress import Progress
+from forensicspk.storage import from_json, to_json
+
+
+def stored_request(state: State, questioned: int | None) -> CompareRequest:
+    known = tuple(item.exhibit for item in standing.on_side(state, "known"))
+    if not known:
+        raise InputError("The case has no known recording. Add one.")
+    choices = state.choices
+    return CompareRequest(
+        known, _questioned(state, questioned).exhibit, choices.system, choices.sex, choices.relevance
+    )
+
+
+def fix_plan(store: Store, *, declared: bool) -> None:
+    text = f"Fixed the primary method and population: {system_in_words(store.state.choices.system)}."
+    store.change("fix plan", text, lambda state: standing.with_plan(state, declared=declared))
+
+
+def run(store: Store, questioned: int | None, progress: Progress) -> Run:
+    with store.guard:
+        request = stored_request(store.state, questioned)
+        started = _start(store, _questioned(store.state, questioned))
+    try:
+        for exhibit in (*request.known, request.questioned):
+            for file in filter(None, (exhibit.path, exhibit.phones)):
+                store.check(file.as_posix())
+        comparison = engine.compare(moved_request(request, store.locate), progress=progress)
+        return _finish(store, started, request, comparison)
+    except BaseException as error:
+        cancelled = isinstance(error, Cancelled | KeyboardInterrupt)
+        ended = replace(started, status="cancelled" if cancelled else "failed")
+        # If this cannot be saved either, the next opening marks the run as interrupted.
+        with contextlib.suppress(InputError):
+            _end(store, ended, "was cancelled." if cancelled else f"failed: {error}", {})
+        raise
+
+
+def close_interrupted(store: Store) -> None:
+    for unfinished in store.state.runs:
+        if unfinished.status == "running":
+            _end(store, replace(unfinished, status="interrupted"), "was interrupted, and gave no result.", {})
+
+
+def load_result(store: Store, finished: Run) -> Comparison:
+    if finished.status != "finished":
+        raise InputError(f"Run {finished.number} did not finish, so it has no result.")
+    try:
+        comparison = from_json(store.read(finished.file), Comparison)
+    except msgspec.DecodeError as error:
+        raise InputError(f"The result of run {finished.number} cannot be read: {error}.") from error
+    return with_request(comparison, moved_request(comparison.request, store.locate))
+
+
+def _questioned(state: State, number: int | None) -> CaseExhibit:
+    items = [item for item in standing.on_side(state, "questioned") if number in (None, item.number)]
+    if not items:
+        raise InputError("The case has no such questioned recording. Add one.")
+    return items[-1]
+
+
+def _start(store: Store, questioned: CaseExhibit) -> Run:
+    fix_plan(store, declared=False)
+    state = store.state
+    started = Run(
+        number=len(state.runs) + 1,
+        status="running",
+        started=now(),
+        system=state.choices.system,
+        known=tuple(item.number for item in standing.on_side(state, "known")),
+        questioned=questioned.number,
+        basis=standing.basis(state, questioned),
+        propositions=(state.details.same_speaker, state.details.different_speaker),
+    )
+    text = (
+        f"Started run {started.number}: exhibit {questioned.number} against "
+        f"{', '.join(map(str, started.known))}, by {system_in_words(started.system)}."
+    )
+    store.change("start run", text, lambda state: replace(state, runs=(*state.runs, started)))
+    return started
+
+
+def _finish(store: Store, started: Run, request: CompareRequest, comparison: Comparison) -> Run:
+    finished = replace(
+        started,
+        status="finished",
+        grade=comparison.grade,
+        score=comparison.score,
+        log10_lr=comparison.log10_lr,
+        sex=comparison.sex,
+        fingerprint=comparison.reference and comparison.reference.fingerprint,
+    )
+    request = replace(request, system=moved_system(comparison.request.system, store.portable))
+    data = to_json(with_request(comparison, request))
+    declined = comparison.grade == "declined"
+    with store.guard:
+        store.write(finished.file, data)
+        outcome = f"was declined. {' '.join(comparison.reasons)}" if declined else "finished."
+        _end(store, finished, outcome, {finished.file: sha256(data)})
+        return store.state.runs[finished.number - 1]
+
+
+def _end(store: Store, ended: Run, outcome: str, files: dict[str, str]) -> None:
+    def edit(state: State) -> State:
+        runs = tuple(ended if old.number == ended.number else old for old in state.runs)
+        return replace(state, runs=runs, files=state.files | files)
+
+    store.change("end run", f"Run {ended.number} {outcome}".encode(errors="replace").decode(), edit)
