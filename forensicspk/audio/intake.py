@@ -1,63 +1,102 @@
-"""Read a file into a `Recording`."""
+"""Read a file into a `Recording`. The file is hashed and never written."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
-import av
-import numpy as np
-import soundfile
-import soxr
-
-from forensicspk.audio.recording import Recording, Source
-from forensicspk.audio.speech import RATE
+from forensicspk.audio.byte_range import ByteRange
+from forensicspk.audio.channels import choose_channel
+from forensicspk.audio.container_faults import name_findings
+from forensicspk.audio.decoding import Decoded, decode
+from forensicspk.audio.limits import Refusal
+from forensicspk.audio.recording import Finding, Recording, Source
 from forensicspk.errors import InputError
 from forensicspk.progress import Progress, silent
 from forensicspk.storage import file_sha256
 
-FORMATS = "wav,w64,aiff,au,caf,flac,mp3,ogg,mov,matroska,asf,amr,nistsphere,mpegts,avi,aac,gsm"
+MAX_FINDINGS_OF_A_KIND = 10
 
 
 def read_recording(path: Path, progress: Progress = silent) -> Recording:
+    """Return the file's sound and facts, or raise `InputError` with the reason why it cannot be read."""
     path = Path(path)
     try:
-        options = {"format_whitelist": FORMATS}
-        with (
-            path.open("rb") as file,
-            av.open(file, "r", container_options=options, metadata_errors="replace") as container,
-        ):
-            stream = container.streams.audio[0]
-            codec, rate = stream.codec_context.codec.canonical_name, stream.rate
-            bit_rate = stream.bit_rate or container.bit_rate
-            if codec.startswith("pcm_") and container.format.name == "wav":
-                sound = soundfile.read(path, dtype="float32", always_2d=True)[0].T
-            else:
-                decoder = (
-                    av.CodecContext.create("libopencore_amrnb", "r")
-                    if codec == "amr_nb"
-                    else stream.codec_context
-                )
-                planar = av.AudioResampler("fltp")
-                frames = [
-                    f for p in container.demux(stream) for d in decoder.decode(p) for f in planar.resample(d)
-                ]
-                sound = np.concatenate([frame.to_ndarray() for frame in frames], axis=1)
-    except (OSError, av.FFmpegError, IndexError, ValueError) as error:
-        raise InputError(f"Cannot read {path.name} as a recording.") from error
-    sources = tuple(
-        Source(
-            n, f"channel {n}", row if rate == RATE else soxr.resample(row, rate, RATE), codec, bit_rate, rate
-        )
-        for n, row in enumerate(np.ascontiguousarray(sound), 1)
-    )
-    default = 1 if len(sources) == 1 else None
+        decoded, sha256 = _decode_and_hash(path, progress)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except Refusal as refusal:
+        raise InputError(f"{path.name} {refusal}") from refusal
+    sources, sound_findings = _sources(decoded)
+    chosen, default_channel, channel_findings = choose_channel(sources)
+    findings = [
+        *name_findings(path, decoded.format_name),
+        *decoded.findings,
+        *sound_findings,
+        *channel_findings,
+    ]
+    first = decoded.tracks[0]
     return Recording(
-        path,
-        file_sha256(path),
-        codec,
-        bit_rate,
-        rate,
-        len(sources),
-        sound.shape[1] / rate,
-        (),
-        sources,
-        default,
+        path=path,
+        sha256=sha256,
+        codec=first.facts.codec,
+        bit_rate=first.facts.bit_rate,
+        sample_rate=first.sample_rate,
+        channels=len(first.channels),
+        duration_s=round(decoded.duration_s, 6),
+        findings=_abridged(findings),
+        sources=chosen,
+        default_channel=default_channel,
     )
+
+
+def _decode_and_hash(path: Path, progress: Progress) -> tuple[Decoded, str]:
+    before = path.stat()
+    if not path.is_file():
+        raise Refusal("is a folder or a device, not a recording. Give a sound or video file.")
+    if not before.st_size:
+        raise Refusal("is an empty file. Copy it again from its source.")
+    with path.open("rb") as file:
+        decoded = decode(ByteRange(file, 0, before.st_size), progress)
+    sha256, after = file_sha256(path), path.stat()
+    if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+        raise Refusal("changed while it was being read. Wait until it has been recorded or copied in full.")
+    return decoded, sha256
+
+
+def _sources(decoded: Decoded) -> tuple[list[Source], list[Finding]]:
+    """Return every channel of every track, and their faults. One that is not on all says where it is."""
+    sources: list[Source] = []
+    affected: dict[Finding, list[Source]] = defaultdict(list)
+    for track_number, track in enumerate(decoded.tracks, 1):
+        facts = track.facts
+        for index, (samples, watch) in enumerate(zip(track.channels, track.watches, strict=True)):
+            number = len(sources) + 1
+            words = [
+                f"track {track_number}" * (len(decoded.tracks) > 1),
+                *facts.channel_names[index : index + 1],
+            ]
+            name = ", ".join(filter(None, words)) or f"channel {number}"
+            sources.append(Source(number, name, samples, facts.codec, facts.bit_rate, track.sample_rate))
+            for finding in [*track.findings, *watch.conclude(samples, facts.codec)]:
+                affected[finding].append(sources[-1])
+    findings = []
+    for finding, where in affected.items():
+        place = f"On {', '.join(source.title for source in where)}: " * (len(set(where)) < len(sources))
+        times = (t if t is None else round(t, 3) for t in (finding.start_s, finding.end_s))
+        findings.append(Finding(finding.kind, place + finding.message, *times))
+    return sources, findings
+
+
+def _abridged(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """List the first few findings of each kind, and sum up the rest in one."""
+    kinds: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        kinds[finding.kind].append(finding)
+    listed = []
+    for kind, alike in kinds.items():
+        listed += alike[:MAX_FINDINGS_OF_A_KIND]
+        if rest := alike[MAX_FINDINGS_OF_A_KIND:]:
+            listed.append(
+                Finding(kind, f"Faults of the same kind ({kind}) that are not listed: {len(rest):,}.")
+            )
+    return tuple(listed)

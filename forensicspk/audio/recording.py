@@ -24,6 +24,7 @@ class Source:
 
     number : counted from 1 over all the file's tracks.
     samples : at RATE, on the recording's timeline, with full scale at 1. Gaps and losses are exact zeros.
+        They are float32, or float16 where the file holds over an hour of sound.
     codec, bit_rate, sample_rate : of the track, by FFmpeg's codec names.
     """
 
@@ -33,6 +34,12 @@ class Source:
     codec: str
     bit_rate: int | None
     sample_rate: int
+
+    @property
+    def title(self) -> str:
+        """Such as "channel 2 (right)"."""
+        plain = f"channel {self.number}"
+        return plain if self.name == plain else f"{plain} ({self.name})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,5 +74,5 @@ class Recording:
             if channel is None
             else f"has no channel {channel}"
         )
-        choices = ", ".join(f"{source.number} ({source.name})" for source in self.sources)
-        raise InputError(f"{self.path.name} {problem}. Choose a channel: {choices}.")
+        choices = ", ".join(source.title for source in self.sources)
+        raise InputError(f"{self.path.name} {problem}. Choose from {choices}.")

@@ -11,6 +11,9 @@ from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE, Segment, Speech, l
 from forensicspk.errors import InputError
 from forensicspk.progress import Progress, silent
 
+# A segment that ends late is cut short. One that starts later than this was made for another recording.
+LATE_START_S = 0.5
+
 
 def speech_from_samples(
     samples: np.ndarray,
@@ -36,9 +39,10 @@ def select_speech(
     source = recording.source(channel)
     n_frames = len(source.samples) // HOP
     ranges = _frame_ranges(segments, n_frames) if segments else [(0, n_frames)]
-    if not ranges:
+    if not ranges or any(segment.start_s > recording.duration_s + LATE_START_S for segment in segments):
+        problem = "run on past the end of" if ranges else "select nothing from"
         raise InputError(
-            f"The segments select nothing from {recording.path.name}, which lasts "
+            f"The segments {problem} {recording.path.name}, which lasts "
             f"{recording.duration_s:.2f} s. Check that they belong to this recording and are in seconds."
         )
     parts = [source.samples[start * HOP : stop * HOP] for start, stop in ranges]

@@ -1,0 +1,84 @@
+"""Decode a file, or the several files that it is joined from, into tracks."""
+
+from dataclasses import dataclass, field
+
+from forensicspk.audio import limits
+from forensicspk.audio.byte_range import ByteRange
+from forensicspk.audio.joins import split_joined
+from forensicspk.audio.limits import Refusal, Unreadable
+from forensicspk.audio.recording import Finding
+from forensicspk.audio.track import Track
+from forensicspk.audio.wave_decoding import decode_wave
+from forensicspk.progress import Progress
+
+# The pace of this much sound shows whether the whole file might pass the limit.
+FORECAST_AFTER_S = 60
+
+
+@dataclass
+class Decoded:
+    """The tracks, all of one length, the faults of the file around them, and FFmpeg's name for its format."""
+
+    tracks: list[Track] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    format_name: str = ""
+
+    @property
+    def duration_s(self) -> float:
+        return max((track.duration_s for track in self.tracks), default=0.0)
+
+
+def decode(data: ByteRange, progress: Progress) -> Decoded:
+    parts, findings = split_joined(data)
+    decoded = Decoded(findings=findings)
+    pace = _Pace(parts, decoded, progress)
+    for index, part in enumerate(parts):
+        start_s = decoded.duration_s
+        if index:
+            message = "Another file is joined on here. Both were read; check that they belong together."
+            decoded.findings.append(Finding("join", message, start_s, start_s))
+        try:
+            format_name = _decode_part(part, decoded.tracks, pace)
+        except Unreadable:
+            if not index:
+                raise
+            message = "The file that is joined on here could not be read."
+            decoded.findings[-1] = Finding("damage", message, start_s, start_s)
+            continue
+        decoded.format_name = decoded.format_name or format_name
+    decoded.tracks = [track for track in decoded.tracks if track.channels]
+    if not decoded.tracks:
+        raise Refusal("holds no sound that can be decoded. Copy it again from its source.")
+    duration_s = decoded.duration_s
+    for track in decoded.tracks:
+        track.finish(duration_s)
+    return decoded
+
+
+class _Pace:
+    """Reports progress by the bytes read, and has a file surveyed once it looks set to pass the limit."""
+
+    def __init__(self, parts: list[ByteRange], decoded: Decoded, progress: Progress) -> None:
+        self.parts, self.decoded, self.progress = parts, decoded, progress
+        self.size = sum(part.size for part in parts)
+        self.surveyed = False
+
+    def report(self, part: ByteRange, position: int) -> None:
+        done = min(self.size, part.start + position)
+        self.progress("Reading the recording", done // 1024, self.size // 1024)
+        duration_s, channels = self.decoded.duration_s, self.decoded.tracks[0].all_channels
+        forecast_s = duration_s * self.size / max(1, done)
+        if not self.surveyed and duration_s > FORECAST_AFTER_S and forecast_s > limits.longest_s(channels):
+            from forensicspk.audio.demuxing import check_total_duration
+
+            self.surveyed = True
+            check_total_duration(self.parts, channels)
+
+
+def _decode_part(part: ByteRange, tracks: list[Track], pace: _Pace) -> str:
+    if decode_wave(part, tracks, lambda position: pace.report(part, position)):
+        return "wav"
+    # Imported here because FFmpeg takes a tenth of a second to load, and WAV files need none of it.
+    from forensicspk.audio.packet_decoding import decode_packets
+
+    return decode_packets(part, tracks, lambda position: pace.report(part, position))

@@ -1,0 +1,182 @@
+"""Decode with FFmpeg, packet by packet, so that damage and gaps are seen and the timeline is kept."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
+
+import av
+import numpy as np
+
+from forensicspk.audio import limits
+from forensicspk.audio.byte_range import ByteRange
+from forensicspk.audio.container_faults import stated_duration_s
+from forensicspk.audio.demuxing import open_container, packets, sound_streams
+from forensicspk.audio.recording import Finding
+from forensicspk.audio.track import Track, TrackFacts
+
+BLOCK_SAMPLES = 1 << 18
+
+# Timestamps jitter, and ASF's the most. A jump beyond this is a gap or a join.
+JITTER_S, ASF_JITTER_S = 0.08, 0.5
+LENGTH_TOLERANCE_S = 0.5
+
+# FFmpeg's own AMR decoders reject comfort-noise frames, which shortens the pauses.
+DECODERS = {"amr_nb": "libopencore_amrnb", "amr_wb": "libopencore_amrwb"}
+
+# Bytes in a frame → the mode's bit rate.
+AMR_MODES = {
+    "amr_nb": {13: 4750, 14: 5150, 16: 5900, 18: 6700, 20: 7400, 21: 7950, 27: 10200, 32: 12200},
+    "amr_wb": {
+        18: 6600,
+        24: 8850,
+        33: 12650,
+        37: 14250,
+        41: 15850,
+        47: 18250,
+        51: 19850,
+        59: 23050,
+        61: 23850,
+    },
+}
+CHANNEL_NAMES = {"FL": "left", "FR": "right", "FC": "centre", "LFE": "bass"}
+
+
+def decode_packets(data: ByteRange, tracks: list[Track], report: Callable[[int], None]) -> str:
+    """Append the sound of each stream to its track, and return FFmpeg's name for the format.
+
+    report : is called now and then with the number of bytes read.
+    """
+    with open_container(data) as container:
+        streams = sound_streams(container)
+        limits.check_channels(sum(max(1, stream.channels) for stream in streams))
+        origin_s = min(float((s.start_time or 0) * (s.time_base or 0)) for s in streams)
+        jitter_s = ASF_JITTER_S if container.format.name == "asf" else JITTER_S
+        for stream in streams[len(tracks) :]:
+            tracks.append(Track(_facts(stream), sum(s.channels for s in streams if s is not stream)))
+        readers = {
+            stream.index: _StreamReader(stream, track, origin_s, jitter_s, report)
+            for stream, track in zip(streams, tracks, strict=False)
+        }
+        for packet in packets(container, streams):
+            readers[packet.stream_index].take(packet)
+        for stream in streams:
+            readers[stream.index].finish(stated_duration_s(container, stream, data))
+        return container.format.name
+
+
+def _facts(stream: av.AudioStream) -> TrackFacts:
+    names = [CHANNEL_NAMES.get(channel.name, "") for channel in stream.layout.channels]
+    codec = stream.codec_context.codec.canonical_name
+    return TrackFacts(codec, tuple(names) if len(names) > 1 else ("",))
+
+
+class _StreamReader:
+    """Decodes one stream's packets into a track. Frames are gathered in C, and handed over in large blocks."""
+
+    def __init__(
+        self,
+        stream: av.AudioStream,
+        track: Track,
+        origin_s: float,
+        jitter_s: float,
+        report: Callable[[int], None],
+    ) -> None:
+        self.track, self.jitter_s, self.report = track, jitter_s, report
+        self.codec = stream.codec_context.codec.canonical_name
+        self.decoder = stream.codec_context
+        if self.codec in DECODERS:
+            self.decoder = cast(av.AudioCodecContext, av.CodecContext.create(DECODERS[self.codec], "r"))
+        elif self.codec == "flac":
+            self.decoder.options = {"err_detect": "crccheck+explode"}
+        self.tick_s = float(stream.time_base or 0)
+        self.start_s = track.duration_s
+        self.due_s = origin_s  # the timestamp at which the next frame should start
+        self.fifo = av.AudioFifo()
+        self.packet_sizes: Counter[int] = Counter()
+        self.position = 0
+        self.rejected = 0  # packets since the last good frame
+
+    def take(self, packet: av.Packet | None) -> None:
+        """Decode a packet or, given None, what the decoder still holds."""
+        try:
+            frames = self.decoder.decode(packet)
+        except av.FFmpegError:
+            self.rejected += packet is not None
+            return
+        if packet is not None:
+            self.packet_sizes[packet.size] += 1
+        for frame in frames:
+            late_s = 0 if frame.pts is None else frame.pts * self.tick_s - self.due_s
+            if self.rejected or abs(late_s) > self.jitter_s:
+                self._jump(late_s)
+            self.due_s += frame.samples / frame.sample_rate
+            frame.pts = None  # The queue would insist on gapless timestamps.
+            try:
+                self.fifo.write(frame)
+            except ValueError:  # The rate, channels or sample format changed.
+                self._hand_over()
+                self.fifo = av.AudioFifo()
+                self.fifo.write(frame)
+        if packet is not None and self.fifo.samples > BLOCK_SAMPLES:
+            self._hand_over()
+            self.position = packet.pos or self.position
+            self.report(self.position)
+
+    def finish(self, stated_s: float | None) -> None:
+        self.take(None)
+        self._hand_over()
+        end_s = self.track.duration_s
+        decoded_s = end_s - self.start_s
+        excess_s = 0 if stated_s is None else decoded_s - stated_s
+        if abs(excess_s) > LENGTH_TOLERANCE_S:
+            message = (
+                f"The file states {stated_s:.2f} s of sound but holds {decoded_s:.2f} s, which was read."
+            )
+            self.track.findings.append(Finding("truncated" if excess_s < 0 else "header", message))
+        elif self.rejected:
+            message = "The end of the file is cut or damaged, and could not be decoded."
+            self.track.findings.append(Finding("truncated", message, end_s, end_s))
+        if self.track.facts.bit_rate is None and (sound_s := end_s - self.track.gaps_s) > 0:
+            self.track.facts = replace(self.track.facts, bit_rate=self._bit_rate(sound_s))
+
+    def _jump(self, late_s: float) -> None:
+        """Report a break in the stream, and leave room for the sound that is missing."""
+        self._hand_over()
+        start_s, lost_s = self.track.duration_s, max(0.0, late_s)
+        self.track.skip(lost_s)
+        self.due_s += late_s
+        self.report(self.position)
+        if self.rejected:
+            kind, message = (
+                "damage",
+                f"Damaged data could not be decoded, and {lost_s:.2f} s of sound is lost.",
+            )
+        elif start_s == self.start_s:
+            return  # One track may start later than another.
+        elif lost_s:
+            kind, message = "gap", f"The file holds no sound for {lost_s:.2f} s. Later sound keeps its time."
+        else:
+            kind, message = "join", "The timestamps go back, as where two recordings were joined."
+        self.track.findings.append(Finding(kind, message, start_s, start_s + lost_s))
+        self.rejected = 0
+
+    def _hand_over(self) -> None:
+        if (frame := self.fifo.read()) is not None:
+            self.track.add(_samples(frame), frame.sample_rate)
+
+    def _bit_rate(self, duration_s: float) -> int:
+        """Return the commonest mode of AMR, whose pauses take fewer bits, or else the mean rate."""
+        modes = AMR_MODES.get(self.codec, {})
+        mean = round(8 * sum(size * count for size, count in self.packet_sizes.items()) / duration_s)
+        return next((modes[size] for size, _ in self.packet_sizes.most_common() if size in modes), mean)
+
+
+def _samples(frame: av.AudioFrame) -> np.ndarray:
+    """Return (n_samples, n_channels) float32."""
+    channels = frame.layout.nb_channels
+    if frame.format.name != "flt" and not (frame.format.name == "fltp" and channels == 1):
+        limits.check_rate(frame.sample_rate)
+        limits.check_channels(channels)
+        [frame] = av.AudioResampler("flt").resample(frame)
+    return frame.to_ndarray().reshape(-1, channels)
