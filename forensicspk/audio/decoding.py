@@ -1,5 +1,6 @@
 """Decode a file, or the several files that it is joined from, into tracks."""
 
+import math
 from dataclasses import dataclass, field
 
 from forensicspk.audio import limits
@@ -28,10 +29,11 @@ class Decoded:
         return max((track.duration_s for track in self.tracks), default=0.0)
 
 
-def decode(data: ByteRange, progress: Progress) -> Decoded:
+def decode(data: ByteRange, progress: Progress, enough_s: float = math.inf) -> Decoded:
+    """Decode all the file, or stop soon after `enough_s`."""
     parts, findings = split_joined(data)
     decoded = Decoded(findings=findings)
-    pace = _Pace(parts, decoded, progress)
+    pace = _Pace(parts, decoded, progress, enough_s)
     for index, part in enumerate(parts):
         start_s = decoded.duration_s
         if index:
@@ -39,6 +41,8 @@ def decode(data: ByteRange, progress: Progress) -> Decoded:
             decoded.findings.append(Finding("join", message, start_s, start_s))
         try:
             format_name = _decode_part(part, decoded.tracks, pace)
+        except _Enough:
+            break
         except Unreadable:
             if not index:
                 raise
@@ -55,11 +59,15 @@ def decode(data: ByteRange, progress: Progress) -> Decoded:
     return decoded
 
 
+class _Enough(Exception):
+    """Stops the decoders."""
+
+
 class _Pace:
     """Reports progress by the bytes read, and has a file surveyed once it looks set to pass the limit."""
 
-    def __init__(self, parts: list[ByteRange], decoded: Decoded, progress: Progress) -> None:
-        self.parts, self.decoded, self.progress = parts, decoded, progress
+    def __init__(self, parts: list[ByteRange], decoded: Decoded, progress: Progress, enough_s: float) -> None:
+        self.parts, self.decoded, self.progress, self.enough_s = parts, decoded, progress, enough_s
         self.size = sum(part.size for part in parts)
         self.surveyed = False
 
@@ -67,6 +75,8 @@ class _Pace:
         done = min(self.size, part.start + position)
         self.progress("Reading the recording", done // 1024, self.size // 1024)
         duration_s, channels = self.decoded.duration_s, self.decoded.tracks[0].all_channels
+        if duration_s >= self.enough_s:
+            raise _Enough
         forecast_s = duration_s * self.size / max(1, done)
         if not self.surveyed and duration_s > FORECAST_AFTER_S and forecast_s > limits.longest_s(channels):
             from forensicspk.audio.demuxing import check_total_duration

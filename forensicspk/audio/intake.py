@@ -1,8 +1,11 @@
 """Read a file into a `Recording`. The file is hashed and never written."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+import numpy as np
 
 from forensicspk.audio.byte_range import ByteRange
 from forensicspk.audio.channels import choose_channel
@@ -10,6 +13,7 @@ from forensicspk.audio.container_faults import name_findings
 from forensicspk.audio.decoding import Decoded, decode
 from forensicspk.audio.limits import Refusal
 from forensicspk.audio.recording import Finding, Recording, Source
+from forensicspk.audio.speech import RATE
 from forensicspk.errors import InputError
 from forensicspk.progress import Progress, silent
 from forensicspk.storage import file_sha256
@@ -20,12 +24,8 @@ MAX_FINDINGS_OF_A_KIND = 10
 def read_recording(path: Path, progress: Progress = silent) -> Recording:
     """Return the file's sound and facts, or raise `InputError` with the reason why it cannot be read."""
     path = Path(path)
-    try:
-        decoded, sha256 = _decode_and_hash(path, progress)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except Refusal as refusal:
-        raise InputError(f"{path.name} {refusal}") from refusal
+    with _opened(path) as data:
+        decoded, sha256 = decode(data, progress), file_sha256(path)
     sources, sound_findings = _sources(decoded)
     chosen, default_channel, channel_findings = choose_channel(sources)
     findings = [
@@ -49,18 +49,32 @@ def read_recording(path: Path, progress: Progress = silent) -> Recording:
     )
 
 
-def _decode_and_hash(path: Path, progress: Progress) -> tuple[Decoded, str]:
-    before = path.stat()
-    if not path.is_file():
-        raise Refusal("is a folder or a device, not a recording. Give a sound or video file.")
-    if not before.st_size:
-        raise Refusal("is an empty file. Copy it again from its source.")
-    with path.open("rb") as file:
-        decoded = decode(ByteRange(file, 0, before.st_size), progress)
-    sha256, after = file_sha256(path), path.stat()
-    if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
-        raise Refusal("changed while it was being read. Wait until it has been recorded or copied in full.")
-    return decoded, sha256
+def read_opening(path: Path, seconds: float) -> np.ndarray:
+    """Return the first seconds of the first channel at RATE, to show while a long file is being read."""
+    with _opened(Path(path)) as data:
+        return decode(data, silent, seconds).tracks[0].channels[0][: round(seconds * RATE)]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ByteRange]:
+    """Yield the file's bytes, and put its name to whatever goes wrong with them."""
+    try:
+        before = path.stat()
+        if not path.is_file():
+            raise Refusal("is a folder or a device, not a recording. Give a sound or video file.")
+        if not before.st_size:
+            raise Refusal("is an empty file. Copy it again from its source.")
+        with path.open("rb") as file:
+            yield ByteRange(file, 0, before.st_size)
+        after = path.stat()
+        if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+            raise Refusal(
+                "changed while it was being read. Wait until it has been recorded or copied in full."
+            )
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except Refusal as refusal:
+        raise InputError(f"{path.name} {refusal}") from refusal
 
 
 def _sources(decoded: Decoded) -> tuple[list[Source], list[Finding]]:

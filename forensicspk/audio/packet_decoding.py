@@ -72,7 +72,7 @@ def _facts(stream: av.AudioStream) -> TrackFacts:
 
 
 class _StreamReader:
-    """Decodes one stream's packets into a track. Frames are gathered in C, and handed over in large blocks."""
+    """Decodes one stream's packets into a track. Frames are gathered in C and passed on in blocks."""
 
     def __init__(
         self,

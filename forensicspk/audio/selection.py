@@ -22,7 +22,7 @@ def speech_from_samples(
     source_rate: int = RATE,
     progress: Progress = silent,
 ) -> Speech:
-    """Return samples at RATE as whole frames, with their speech detected and brought to the standard level."""
+    """Return samples at RATE as whole frames, with their speech detected and at the standard level."""
     whole = samples[: len(samples) // HOP * HOP]
     active = detect_speech(whole, progress)
     return Speech(levelled(whole, active), active, codec, bit_rate, source_rate)
