@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import soxr
 
-from forensicspk.audio.speech import RATE
+from forensicspk.audio.speech import RATE, Speech
 from forensicspk.conditions.condition import Codec, CodecName
 
 TELEPHONE_RATE = 8000
@@ -19,6 +19,11 @@ FFMPEG_NAMES: dict[CodecName, str] = {
     "opus": "opus",
     "mp3": "mp3",
     "aac": "aac",
+}
+
+_OUR_NAMES: dict[str, CodecName] = {theirs: ours for ours, theirs in FFMPEG_NAMES.items()} | {
+    "gsm_ms": "gsm",
+    "pcm_alaw": "g711",
 }
 
 # What each encoder offers for one channel at the rate that it is run at.
@@ -41,6 +46,15 @@ _LIBRARIES: dict[CodecName, tuple[str, str, int]] = {
 }
 _PEAK = 0.7
 _FULL_SCALE = 32_767
+
+
+def stated_codec(speech: Speech) -> Codec | None:
+    """Return the codec that the file names, if it is one that can be reproduced."""
+    name = _OUR_NAMES.get(speech.codec)
+    if name is None:
+        return None
+    codec = Codec(name, speech.bit_rate or BIT_RATES[name][-1])
+    return Codec(name, nearest_bit_rate(codec)) if name in TELEPHONE_CODECS else codec
 
 
 def coding_rate(codec: Codec) -> int:

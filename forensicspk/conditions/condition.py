@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 from forensicspk.errors import InputError
+from forensicspk.masks.edges import STEEP_ORDER
 
 FULL_BAND_HZ = (0.0, 8000.0)
 CLEAN_SNR_DB = 40.0
@@ -16,11 +17,6 @@ LOWEST_SNR_DB = -30.0
 LONGEST_RT60_S = 5.0
 MOST_CLIPPED_SHARE = 0.9
 STEEPEST_TILT_DB = 18.0
-
-GENTLE_ORDER = 6
-STEEP_ORDER = 32
-# The wall that a lower sampling rate leaves, with nothing at all above the edge.
-WALL_ORDER = 128
 
 CodecName = Literal["amr-nb", "gsm", "g711", "opus", "mp3", "aac"]
 

@@ -4,21 +4,26 @@ import numpy as np
 import scipy.fft
 
 from forensicspk.audio.speech import RATE
-from forensicspk.conditions.condition import FULL_BAND_HZ, GENTLE_ORDER, STEEP_ORDER, WALL_ORDER, Channel
-from forensicspk.masks.edges import low_pass_db
+from forensicspk.conditions.condition import FULL_BAND_HZ, Channel
+from forensicspk.masks.edges import GENTLE_ORDER, STEEP_ORDER, TELEPHONE_NYQUIST_HZ, WALL_ORDER, low_pass_db
 
 # Responses are computed on this grid and interpolated: a transform of a recording has far more bins.
 GRID_HZ = np.linspace(0, RATE / 2, 2049)
 _OCTAVES = np.log2(np.maximum(GRID_HZ, 60) / 1000)
 
 
+def is_resampled(channel: Channel) -> bool:
+    """Whether the upper edge is that of sampling at 8 kHz, and so is left to the resampler."""
+    return (channel.band_hz[1], channel.edge_order) == (TELEPHONE_NYQUIST_HZ, WALL_ORDER)
+
+
 def band_gain_db(channel: Channel) -> np.ndarray:
-    """Return the gain of the band edges and notches on GRID_HZ. A wall is left to the resampler."""
+    """Return the gain of the band edges and notches on GRID_HZ."""
     low_hz, high_hz = channel.band_hz
     gain_db = np.zeros(len(GRID_HZ))
     if low_hz > 0:
         gain_db += low_pass_db(GRID_HZ, low_hz, -GENTLE_ORDER)
-    if high_hz < FULL_BAND_HZ[1] and channel.edge_order < WALL_ORDER:
+    if high_hz < FULL_BAND_HZ[1] and not is_resampled(channel):
         gain_db += low_pass_db(GRID_HZ, high_hz, channel.edge_order)
     for start_hz, end_hz in channel.notches_hz:
         # The band-stop transformation of a Butterworth filter.

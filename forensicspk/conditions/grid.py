@@ -8,15 +8,13 @@ from dataclasses import dataclass, replace
 from forensicspk.conditions.condition import (
     CLEAN_SNR_DB,
     FULL_BAND_HZ,
-    GENTLE_ORDER,
-    STEEP_ORDER,
-    WALL_ORDER,
     Channel,
     Codec,
     CodecName,
     Condition,
     Noise,
 )
+from forensicspk.masks.edges import GENTLE_ORDER, STEEP_ORDER, WALL_ORDER
 
 Weighted = tuple[tuple[float, float], ...]
 

@@ -6,9 +6,9 @@ import numpy as np
 import scipy.fft
 
 from forensicspk.audio.speech import HOP, RATE, Speech
-from forensicspk.conditions.codecs import FFMPEG_NAMES, coding_rate, nearest_bit_rate, store
-from forensicspk.conditions.condition import CLEAN_SNR_DB, FULL_BAND_HZ, LOWEST_HZ, WALL_ORDER, Channel
-from forensicspk.conditions.filters import amplitudes, band_gain_db, transform_size
+from forensicspk.conditions.codecs import FFMPEG_NAMES, TELEPHONE_RATE, coding_rate, nearest_bit_rate, store
+from forensicspk.conditions.condition import CLEAN_SNR_DB, LOWEST_HZ, Channel
+from forensicspk.conditions.filters import amplitudes, band_gain_db, is_resampled, transform_size
 from forensicspk.conditions.noises import looped, synthetic_noise
 from forensicspk.conditions.rooms import FAR_M, room_response
 
@@ -70,8 +70,7 @@ def _acoustic_path(
 
 
 def _wall_rate(channel: Channel) -> int:
-    walled = channel.edge_order >= WALL_ORDER and channel.band_hz[1] < FULL_BAND_HZ[1]
-    return round(2 * channel.band_hz[1]) if walled else RATE
+    return TELEPHONE_RATE if is_resampled(channel) else RATE
 
 
 def _counted(speech: Speech) -> np.ndarray:

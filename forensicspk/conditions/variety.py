@@ -9,10 +9,11 @@ import soxr
 
 from forensicspk.audio.speech import RATE, Speech
 from forensicspk.conditions.codecs import BIT_RATES
-from forensicspk.conditions.condition import GENTLE_ORDER, STEEP_ORDER, WALL_ORDER, Channel, Codec, Noise
+from forensicspk.conditions.condition import Channel, Codec, Noise
 from forensicspk.conditions.filters import filtered, ripple_db, tilt_db
 from forensicspk.conditions.noises import crowd, looped, synthetic_noise
 from forensicspk.conditions.rooms import NEAR_M, room_response
+from forensicspk.masks.edges import GENTLE_ORDER, STEEP_ORDER, WALL_ORDER
 
 Choice = TypeVar("Choice")
 

@@ -1,14 +1,7 @@
 """Conditions in plain words."""
 
-from forensicspk.conditions.condition import (
-    FULL_BAND_HZ,
-    WALL_ORDER,
-    Channel,
-    Codec,
-    CodecName,
-    Condition,
-    Noise,
-)
+from forensicspk.conditions.condition import FULL_BAND_HZ, Channel, Codec, CodecName, Condition, Noise
+from forensicspk.masks.edges import WALL_ORDER
 
 CODEC_TITLES: dict[CodecName, str] = {
     "amr-nb": "AMR",
