@@ -89,11 +89,12 @@ class Speech:
 
 def levelled(samples: np.ndarray, active: np.ndarray) -> np.ndarray:
     """Return float32 samples whose active frames (all, if none is active) have an RMS of SPEECH_RMS."""
-    frames = np.asarray(samples, np.float32).reshape(-1, HOP)
+    frames = np.array(samples, np.float32).reshape(-1, HOP)
     energies = np.einsum("ij,ij->i", frames, frames)
     chosen = energies[active] if active.any() else energies
     power = float(chosen.sum(dtype=np.float64)) / max(1, len(chosen) * HOP)
-    return frames.ravel() * np.float32(SPEECH_RMS / math.sqrt(power) if power > 0 else 1)
+    frames *= np.float32(SPEECH_RMS / math.sqrt(power) if power > 0 else 1)
+    return frames.ravel()
 
 
 def join(parts: Sequence[Speech]) -> Speech:

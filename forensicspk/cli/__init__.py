@@ -1,1 +1,81 @@
 """The command line: a thin front on the engine."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forensicspk import __version__
+from forensicspk.errors import InputError
+
+# Each command lives in the module of this name, which is imported only when it is needed.
+COMMANDS = (
+    "demo",
+    "inspect",
+    "compare",
+    "score",
+    "evaluate",
+    "methods",
+    "train",
+    "window",
+)
+
+BAD_INPUT = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """A case or a file in place of a command opens the window."""
+        is_path = args[0] not in COMMANDS and (os.path.exists(args[0]) or Path(args[0]).suffix)  # noqa: PTH110
+        return super().resolve_command(ctx, ["window", *args] if is_path else args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, click.UsageError) as error:
+            if isinstance(error, click.exceptions.NoArgsIsHelpError):
+                raise
+            click.echo(
+                error.format_message() if isinstance(error, click.UsageError) else str(error), err=True
+            )
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="forensicspk")
+@click.pass_context
+def forensicspk(ctx: click.Context) -> None:
+    """Compare a known speaker with a questioned recording, and give a calibrated likelihood ratio.
+
+    With no command, or with a case folder or recordings in its place, the window opens.
+
+    \b
+    Examples:
+      forensicspk demo
+      forensicspk interview.wav call.amr
+      forensicspk compare interview.wav --questioned call.amr --report report.pdf
+    """
+    if ctx.invoked_subcommand is None:
+        from forensicspk.cli.window import window
+
+        ctx.invoke(window)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A console that lacks a character of a file's name must not end the run.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    forensicspk(prog_name="forensicspk")

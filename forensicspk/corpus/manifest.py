@@ -101,7 +101,7 @@ def _entry(row: Mapping[str, str], folder: Path, required: Collection[str]) -> E
         speaker=row.get("speaker", ""),
         session=row.get("session", ""),
         sex=parse_sex(row.get("sex", "")),
-        channel=_channel(row.get("channel", "")),
+        channel=parse_channel(row.get("channel", "")),
         segments=_segments(row.get("segments", ""), folder),
         columns=row,
     )
@@ -132,7 +132,7 @@ def _existing(folder: Path, name: str) -> Path:
     raise InputError(f"there is no file “{name}”. Paths are relative to {folder}.")
 
 
-def _channel(text: str) -> int | None:
+def parse_channel(text: str) -> int | None:
     if not text:
         return None
     side = {"l": 1, "left": 1, "r": 2, "right": 2}.get(text.casefold())

@@ -60,3 +60,24 @@ class CompareRequest:
     system: System = field(default_factory=System)
     sex: Sex | None = None
     relevance: str = ""
+
+
+@dataclass(frozen=True)
+class TrainRequest:
+    """Fit models to background speech, and calibrations to a population of other speakers.
+
+    background : a manifest with speaker and sex. out : the folder to write.
+    noise : a folder of noise recordings to train and calibrate with, beside synthetic noise.
+    methods : the names to train; all of them if empty.
+    keep_models : calibrate the models that are already in `out`, without training them again.
+    rounds : how many dozen simulated scenes the calibration is fitted on.
+    """
+
+    background: Path
+    out: Path
+    noise: Path | None = None
+    population: Path | None = None
+    methods: tuple[str, ...] = ()
+    keep_models: bool = False
+    rounds: int = 6
+    seed: int = 0

@@ -122,6 +122,7 @@ class ScoreTable:
     scores, log10_lrs : (n_known, n_questioned); NaN where there is none.
     reasons : why each declined (known, questioned) pair of indices was declined.
     failures : why each unreadable file was left out.
+    raw_scores : each method's own (n_known, n_questioned) scores.
     """
 
     known: tuple[str, ...]
@@ -130,13 +131,15 @@ class ScoreTable:
     log10_lrs: np.ndarray
     reasons: dict[tuple[int, int], tuple[str, ...]]
     failures: dict[str, str]
+    raw_scores: dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """A system's performance on a labelled corpus: same-sex pairs, across sessions.
 
-    validation : the pairs' log10 LRs, declined ones as 0; EER and minDCF rank by score.
+    validation : the pairs' log10 LRs, bounded, with declined ones as 0.
+    ranked : the same- and different-speaker pairs' scores, which give the EER, minDCF and DET curve.
     calibration : says where the LRs came from.
     component_eers, component_shares : each method's own EER in percent, and the share of pairs it scored.
     """
@@ -145,6 +148,7 @@ class Evaluation:
     system: System
     recordings: int
     validation: Validation
+    ranked: tuple[np.ndarray, np.ndarray]
     declined_share: float
     calibration: str
     component_eers: dict[str, float]

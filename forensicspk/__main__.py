@@ -1,0 +1,3 @@
+from forensicspk.cli import main
+
+main()

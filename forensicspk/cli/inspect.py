@@ -1,0 +1,42 @@
+"""`forensicspk inspect`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forensicspk.cli.common import PATH, json_option, print_json, print_rows, progress_bar
+from forensicspk.cli.exhibit_options import exhibit_options, exhibits_from
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@exhibit_options()
+@json_option
+def inspect(file: Path, as_json: bool, **decisions: Any) -> None:
+    """Describe a recording: its format, its faults and the condition of its speech.
+
+    \b
+    Example:
+      forensicspk inspect call.wav --channel left
+    """
+    from forensicspk import engine
+    from forensicspk.conditions.wording import explain
+    from forensicspk.report.export import inspection_summary
+
+    with progress_bar() as progress:
+        found = engine.inspect(exhibits_from([file], decisions)[0], progress)
+    if as_json:
+        print_json(inspection_summary(found))
+        return
+    channels = "1 channel" if found.channels == 1 else f"{found.channels} channels"
+    print_rows(
+        [
+            ("File", str(found.path)),
+            ("SHA-256", found.sha256),
+            ("Format", f"{found.codec}, {found.sample_rate} Hz, {channels}, {found.duration_s:.2f} s"),
+            *([("Measured", f"channel {found.channel}")] if found.channels > 1 or found.channel > 1 else []),
+            *explain(found.condition),
+            *(("Finding", finding.message) for finding in found.findings),
+        ]
+    )

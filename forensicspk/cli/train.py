@@ -1,0 +1,40 @@
+"""`forensicspk train`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forensicspk.cli.common import PATH, progress_bar
+
+
+@click.command()
+@click.argument("background", type=PATH, metavar="MANIFEST")
+@click.option(
+    "--out", required=True, type=PATH, metavar="DIR", help="The folder to write; use it with --trained."
+)
+@click.option("--noise", type=PATH, metavar="DIR", help="Noise recordings, to use beside synthetic noise.")
+@click.option("--population", type=PATH, metavar="MANIFEST|DIR", help="Other speakers, to calibrate on.")
+@click.option("--method", "methods", multiple=True, metavar="NAME", help="Train this one only. May repeat.")
+@click.option("--keep-models", is_flag=True, help="Only calibrate the models that are already in DIR.")
+@click.option(
+    "--rounds",
+    default=6,
+    type=click.IntRange(1, 100),
+    show_default=True,
+    help="Dozens of simulated cases to calibrate on.",
+)
+@click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
+def train(background: Path, **settings: Any) -> None:
+    """Fit background models to your own speech, and calibrate them.
+
+    \b
+    Example:
+      forensicspk train background.csv --population others.csv --method gmm-ubm --out trained
+    """
+    from forensicspk import engine
+
+    with progress_bar() as progress:
+        written = engine.train(engine.TrainRequest(background, **settings), progress)
+    for path in written:
+        click.echo(path)

@@ -1,0 +1,85 @@
+"""What turns raw scores into likelihood ratios: the built-in calibration, or a population."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from forensicspk.conditions.condition import Condition
+from forensicspk.engine.requests import Sex
+from forensicspk.engine.results import Inspection, Reference
+from forensicspk.engine.scorers import Scorer
+from forensicspk.engine.scoring import Cell
+from forensicspk.errors import InputError
+from forensicspk.evidence.validation import Validation
+from forensicspk.methods.base import Method
+
+
+class Uncalibrated(InputError):
+    """There is no calibration for these scores. The message is the reason for declining."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """n pairs in one cell, scored by the same methods.
+
+    scores : (n, len(columns)). columns : which of the basis's scorers gave them.
+    known, questioned : the measured conditions; pair p is known[rows[p, 0]] against questioned[rows[p, 1]].
+    """
+
+    cell: Cell
+    sex: Sex
+    scores: np.ndarray
+    columns: tuple[int, ...]
+    known: Sequence[Condition]
+    questioned: Sequence[Condition]
+    rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed:
+    """contributions : (n, len(columns)) parts of the unbounded log10 LR. bounds : (n, 2). cllr : (n,)."""
+
+    contributions: np.ndarray
+    bounds: np.ndarray
+    cllr: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """What stands behind one pair's LR.
+
+    deviations : (2,) how far its 95% interval reaches below and above the unbounded log10 LR.
+    shortcomings : why the result cannot be called validated.
+    """
+
+    reference: Reference
+    validation: Validation
+    deviations: np.ndarray
+    shortcomings: tuple[str, ...]
+
+
+class Basis(ABC):
+    def __init__(self, scorers: Sequence[Scorer]) -> None:
+        self.scorers = scorers
+
+    def methods(self, cell: Cell, sex: Sex) -> list[Method]:
+        """Return the methods that score this cell, with any back end fitted."""
+        return [scorer.method for scorer in self.scorers]
+
+    def fusible(self, cell: Cell, sex: Sex) -> np.ndarray:
+        """Return which scorers can take part in the LR."""
+        return np.ones(len(self.scorers), bool)
+
+    def why_unusable(self, inspections: Sequence[Inspection]) -> tuple[str, ...]:
+        """Return why this basis may not be used on these exhibits."""
+        return ()
+
+    @abstractmethod
+    def weigh(self, pairs: Pairs) -> Weighed:
+        """Calibrate the pairs, or raise `Uncalibrated`."""
+
+    @abstractmethod
+    def prove(self, pair: Pairs) -> Proof:
+        """Return the validation behind a single pair that `weigh` accepted."""

@@ -1,0 +1,82 @@
+"""Indicative likelihood ratios from a stored calibration, for the measured conditions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from forensicspk.engine.basis import Basis, Pairs, Proof, Uncalibrated, Weighed
+from forensicspk.engine.damage import pair_damage
+from forensicspk.engine.requests import Sex
+from forensicspk.engine.results import Reference
+from forensicspk.engine.scorers import SEED, Scorer
+from forensicspk.engine.scoring import Cell
+from forensicspk.engine.stored_calibration import StoredCalibration, calibration_path
+from forensicspk.evidence.validation import validate
+
+_REMEDY = "Give a reference population to calibrate on."
+_NOT_VALIDATED = (
+    "The calibration was fitted beforehand, on speakers who were not chosen for this case. To validate the "
+    "result, give a relevant population, say why it is relevant, and give the questioned voice's sex."
+)
+
+
+class BuiltInBasis(Basis):
+    def __init__(self, scorers: Sequence[Scorer], combiner: str, folder: Path) -> None:
+        super().__init__(scorers)
+        self._combiner = combiner
+        self._folder = folder
+        self._loaded: dict[Path, StoredCalibration] = {}
+
+    def fusible(self, cell: Cell, sex: Sex) -> np.ndarray:
+        """A user's model has no stored calibration, so in a fusion its score is shown but not weighed."""
+        own = np.array([not scorer.method.needs_model for scorer in self.scorers])
+        return own if own.any() else ~own
+
+    def weigh(self, pairs: Pairs) -> Weighed:
+        stored = self._stored(pairs)
+        damage = pair_damage(pairs.known, pairs.questioned, pairs.rows)
+        contributions = stored.fits()[0].contributions(pairs.scores, stored.design(damage))
+        return Weighed(
+            contributions, stored.bounds(damage), stored.scene_cllrs[stored.nearest_scenes(damage)].mean(1)
+        )
+
+    def prove(self, pair: Pairs) -> Proof:
+        stored = self._stored(pair)
+        damage = pair_damage(pair.known, pair.questioned, pair.rows)
+        scenes = stored.nearest_scenes(damage)[0]
+        trials = stored.trials(scenes)
+        low, high = stored.bounds(damage)[0].tolist()
+        validation = replace(
+            validate(trials, trials.scores[:, 0], np.random.default_rng(SEED)), bounds=(low, high)
+        )
+        draws = [fit(pair.scores, stored.design(damage))[0] for fit in stored.fits()[1:]]
+        reference = Reference(
+            kind="built-in",
+            name=str(stored.population_name),
+            fingerprint=str(stored.population_fingerprint),
+            speakers=trials.n_speakers,
+            recordings=len(np.unique(trials.sessions)),
+            conditions="\n".join(stored.scene_names[scenes]),
+        )
+        # Too few draws are stored for percentiles, so the interval is the normal one.
+        return Proof(
+            reference, validation, np.array([-1.96, 1.96]) * np.std(draws, ddof=1), (_NOT_VALIDATED,)
+        )
+
+    def _stored(self, pairs: Pairs) -> StoredCalibration:
+        scorers = [self.scorers[column] for column in pairs.columns]
+        names = [scorer.name for scorer in scorers]
+        if any(scorer.method.needs_model for scorer in scorers):
+            raise Uncalibrated(f"There is no built-in calibration for this speaker model. {_REMEDY}")
+        if self._combiner != "logistic" or not all(scorer.has_default_options for scorer in scorers):
+            raise Uncalibrated(f"The built-in calibration holds for the default options only. {_REMEDY}")
+        path = calibration_path(self._folder, names, pairs.sex)
+        if not path.is_file():
+            raise Uncalibrated(f"No calibration is stored for {' with '.join(names)}. {_REMEDY}")
+        if path not in self._loaded:
+            self._loaded[path] = StoredCalibration.load(path)
+        if self._loaded[path].model_hashes.tolist() != [scorer.sha256 for scorer in scorers]:
+            raise Uncalibrated(f"The stored calibration was fitted to other models than these. {_REMEDY}")
+        return self._loaded[path]

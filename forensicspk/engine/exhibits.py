@@ -1,0 +1,90 @@
+"""From an exhibit to its speech, its condition and its findings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from forensicspk.audio.intake import read_recording
+from forensicspk.audio.labels import read_phones
+from forensicspk.audio.recording import Finding, Recording
+from forensicspk.audio.selection import select_speech
+from forensicspk.audio.speech import Speech, join
+from forensicspk.conditions.condition import Condition
+from forensicspk.conditions.grid import missing, worse_of
+from forensicspk.conditions.measure import measure
+from forensicspk.corpus.manifest import Entry
+from forensicspk.engine.requests import Exhibit
+from forensicspk.engine.results import Inspection
+from forensicspk.engine.scoring import HeldSample, nearest_anchor, put_through
+from forensicspk.progress import Progress, silent
+
+SEVERAL_SPEAKERS = Finding(
+    "several-speakers",
+    "More than one person seems to speak. Select one speaker's segments, or listen and state that there is "
+    "only one.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Examined:
+    inspection: Inspection
+    speech: Speech
+
+
+def inspect(exhibit: Exhibit, progress: Progress = silent) -> Inspection:
+    """Describe a file. Where a channel has yet to be chosen, the first is measured."""
+    return examine(exhibit, progress=progress, must_choose=False).inspection
+
+
+def examine(
+    exhibit: Exhibit,
+    recording: Recording | None = None,
+    progress: Progress = silent,
+    must_choose: bool = True,
+) -> Examined:
+    """Select and measure an exhibit's speech. Give `recording` if the file is already decoded."""
+    recording = recording or read_recording(exhibit.path, progress)
+    undecided = exhibit.channel is None and recording.needs_choice and not must_choose
+    source = recording.source(1 if undecided else exhibit.channel)
+    phones = read_phones(exhibit.phones) if exhibit.phones else ()
+    speech = select_speech(recording, source.number, exhibit.segments, phones, progress)
+    crowded = False
+    inspection = Inspection(
+        path=exhibit.path,
+        sha256=recording.sha256,
+        codec=source.codec,
+        sample_rate=source.sample_rate,
+        channels=recording.channels,
+        duration_s=recording.duration_s,
+        channel=source.number,
+        segments=speech.spans,
+        findings=(*recording.findings, *([SEVERAL_SPEAKERS] if crowded else [])),
+        condition=measure(speech, exhibit.corrections),
+    )
+    return Examined(inspection, speech)
+
+
+def exhibit_of(entry: Entry) -> Exhibit:
+    """Return a manifest's row as an exhibit."""
+    stated = entry.columns.get("one_speaker", "").casefold() in ("yes", "y", "true", "1")
+    return Exhibit(entry.path, entry.channel, entry.segments, one_speaker=stated)
+
+
+def as_sample(parts: Sequence[Examined]) -> HeldSample:
+    """Return one speaker's recordings as one, each first brought to the condition of the worst."""
+    conditions = [part.inspection.condition for part in parts]
+    if len(parts) == 1:
+        return HeldSample(parts[0].speech, conditions[0])
+    # In the order of their content, so that the order of the files does not matter.
+    parts = sorted(parts, key=lambda part: (part.inspection.sha256, part.inspection.channel))
+    heard = [part for part in parts if part.speech.speech_s > 0] or parts
+    channels = [nearest_anchor(part.inspection.condition).channel for part in heard]
+    worst = reduce(worse_of, channels)
+    speech = join(
+        [
+            put_through(part.speech, missing(own, worst), "known")
+            for part, own in zip(heard, channels, strict=True)
+        ]
+    )
+    measured = reduce(worse_of, [part.inspection.condition.channel for part in heard])
+    return HeldSample(speech, Condition(measured, speech.speech_s))

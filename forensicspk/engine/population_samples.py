@@ -1,0 +1,108 @@
+"""A population's recordings, cut to a case's durations and put through its conditions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from forensicspk.audio.detection import detect_speech
+from forensicspk.audio.speech import FRAMES_PER_S, Speech
+from forensicspk.conditions.condition import Channel, Condition
+from forensicspk.conditions.grid import missing
+from forensicspk.conditions.measure import measure
+from forensicspk.corpus.cache import Cache
+from forensicspk.corpus.loading import load_entry, speech_key
+from forensicspk.corpus.manifest import Entry
+from forensicspk.engine.scorers import BUILT_IN
+from forensicspk.engine.scoring import Match, Sample, nearest_anchor, put_through
+from forensicspk.methods.base import Side
+from forensicspk.storage import Arrays, file_sha256, from_json, to_json
+
+
+class Store:
+    """The shared cache, or no cache at all, for work that also depends on the built-in estimators."""
+
+    def __init__(self, cache: Cache | None) -> None:
+        self.cache = cache
+        self._estimators = tuple(file_sha256(path) for path in sorted(BUILT_IN.glob("*.npz")))
+
+    def arrays(self, key: tuple, compute: Callable[[], Arrays]) -> Arrays:
+        return self.cache.arrays((self._estimators, *key), compute) if self.cache else compute()
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One population recording, with the condition that it already has."""
+
+    entry: Entry
+    sha256: str
+    condition: Condition
+    store: Store
+
+    @classmethod
+    def measured(cls, entry: Entry, sha256: str, store: Store) -> "Member":
+        def compute() -> Arrays:
+            return {"json": np.array(to_json(measure(load_entry(entry, store.cache))))}
+
+        stored = store.arrays(("condition", speech_key(entry, sha256)), compute)
+        return cls(entry, sha256, from_json(stored["json"].item(), Condition), store)
+
+    @property
+    def key(self) -> tuple:
+        return speech_key(self.entry, self.sha256)
+
+
+class _NotAnArray(Exception):
+    """Carries a voice that the cache cannot hold past it."""
+
+
+class PopulationSample(Sample):
+    """An excerpt of a member in one side's condition. Position 0 is its start, and 1 its end."""
+
+    def __init__(self, member: Member, condition: Condition, position: float) -> None:
+        self._member = member
+        self._condition = condition
+        self._position = position
+
+    def speech(self, side: Side, match: Match | None) -> Speech:
+        member = self._member
+        excerpt = load_entry(member.entry, member.store.cache).excerpt(
+            self._condition.speech_s, self._position
+        )
+        extra = missing(nearest_anchor(member.condition).channel, self._channel(match))
+        draw = int(member.sha256[:8], 16) + round(1000 * self._position)
+        damaged = put_through(excerpt, extra, side, draw)
+        return damaged if match or extra == Channel() else as_received(damaged)
+
+    def recall(self, key: tuple, match: Match | None, compute: Callable[[], Any]) -> Any:
+        def as_arrays() -> Arrays:
+            voice = compute()
+            if not isinstance(voice, np.ndarray):
+                raise _NotAnArray(voice)
+            return {"voice": voice}
+
+        excerpt = (
+            self._member.key,
+            self._condition.speech_s,
+            self._position,
+            self._channel(match),
+            bool(match),
+        )
+        try:
+            return self._member.store.arrays(("voice", excerpt, key), as_arrays)["voice"]
+        except _NotAnArray as carrier:
+            return carrier.args[0]
+
+    def _channel(self, match: Match | None) -> Channel:
+        return match.shared if match else self._condition.channel
+
+
+def as_received(damaged: Speech) -> Speech:
+    """Find the speech again after the damage, as an exhibit's is found, unless almost none is left."""
+    active = detect_speech(damaged.samples)
+    return (
+        replace(damaged, active=active).with_samples(damaged.samples)
+        if active.sum() >= FRAMES_PER_S
+        else damaged
+    )

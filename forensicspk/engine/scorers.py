@@ -1,0 +1,90 @@
+"""From a `System` to its methods, loaded and ready to score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from forensicspk import __version__
+from forensicspk.engine.catalogue import check_option_names, components, parse_options
+from forensicspk.engine.models import installed_model
+from forensicspk.engine.requests import System
+from forensicspk.engine.results import Provenance
+from forensicspk.errors import InputError
+from forensicspk.methods.base import Method
+from forensicspk.paths import RESOURCES
+from forensicspk.storage import file_sha256, load_arrays
+
+BUILT_IN = RESOURCES / "builtin"
+SEED = 0
+
+_PACKAGES = ("av", "numba", "numpy", "onnxruntime", "scipy", "soundfile", "soxr")
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A method, with the name and the SHA-256 of the file that it was loaded from."""
+
+    name: str
+    method: Method
+    file_name: str
+    sha256: str
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.name, self.sha256, repr(self.method.options)
+
+    @property
+    def has_default_options(self) -> bool:
+        return bool(self.method.options == self.method.Options())
+
+
+def trained_folder(system: System) -> Path:
+    return system.trained or BUILT_IN
+
+
+def load_scorers(system: System) -> tuple[Scorer, ...]:
+    """Return the system's methods. A fusion goes without its neural part if there is no model."""
+    check_option_names(system.method, system.options)
+    parts = components(system.method)
+    scorers = []
+    for name, kind in parts.items():
+        path = (
+            (system.model or installed_model())
+            if kind.needs_model
+            else trained_folder(system) / f"{name}.npz"
+        )
+        if path is None and len(parts) == 1:
+            raise InputError(
+                f"{name} needs a speaker model. Choose an ONNX file, or install one with “models”."
+            )
+        if path is not None:
+            scorers.append(
+                _load(name, kind, path, _hash_of(path, name), parse_options(kind.Options, system.options))
+            )
+    return tuple(scorers)
+
+
+@cache
+def built_in_method(name: str) -> Any:
+    return load_scorers(System(name))[0].method
+
+
+def provenance(scorers: Sequence[Scorer]) -> Provenance:
+    versions = {"forensicspk": __version__} | {package: version(package) for package in _PACKAGES}
+    return Provenance(versions, {scorer.file_name: scorer.sha256 for scorer in scorers}, SEED)
+
+
+def _hash_of(path: Path, name: str) -> str:
+    try:
+        return file_sha256(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}, the model of {name}: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=16)
+def _load(name: str, kind: Any, path: Path, sha256: str, options: Any) -> Scorer:
+    method = kind({}, options, path) if kind.needs_model else kind(load_arrays(path), options)
+    return Scorer(name, method, path.name, sha256)
