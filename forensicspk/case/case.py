@@ -15,6 +15,7 @@ from forensicspk.case.folder import is_case
 from forensicspk.case.records import CaseExhibit, Choices, Details, Plan, Review, Run, State, now
 from forensicspk.case.relocation import moved_exhibit, moved_request, moved_system
 from forensicspk.case.store import Store
+from forensicspk.corpus.population import locate_population
 from forensicspk.engine.requests import CompareRequest, Exhibit
 from forensicspk.engine.results import Comparison
 from forensicspk.errors import InputError
@@ -113,8 +114,11 @@ class Case:
 
     def set_choices(self, choices: Choices) -> None:
         check_text(choices.relevance)
+        system = choices.system
+        if system.population not in (None, self.choices.system.population):
+            system = replace(system, population=system.population and locate_population(system.population))
         if choices != self.choices:
-            stored = replace(choices, system=moved_system(choices.system, self.store.portable))
+            stored = replace(choices, system=moved_system(system, self.store.portable))
             text = narration.choices_in_words(choices)
             self.store.change("choose", text, lambda state: replace(state, choices=stored))
 

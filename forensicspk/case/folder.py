@@ -30,6 +30,7 @@ LOCK = ".lock"
 SUBFOLDERS = ("exhibits", "runs")
 
 _PARTIAL = ".*.partial"
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _COPY_BYTES = 1 << 22
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
@@ -58,13 +59,13 @@ def belongs_to_case(path: Path) -> bool:
     path = path.resolve()
     if path.name.lower() in (STATE, NEXT_STATE, LOG, LOCK) and is_case(path.parent):
         return True
-    return path.parent.name.lower() in SUBFOLDERS and is_case(path.parent.parent)
+    return any(place.name.lower() in SUBFOLDERS and is_case(place.parent) for place in path.parents[:2])
 
 
 def stored_name(original: str, digest: str) -> str:
     """Return an exhibit's place in the case, in letters that every file system and archive keeps."""
-    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", original)[-60:].rstrip(".")
-    return f"exhibits/{digest[:12]}-{plain}"
+    plain = re.sub(r"[^A-Za-z0-9.-]+", "_", original)[-80:].strip(".") or "_"
+    return f"exhibits/{digest[:12]}/{'_' if _WINDOWS_DEVICE.match(plain) else ''}{plain}"
 
 
 def encode_state(state: State) -> bytes:
@@ -122,8 +123,8 @@ def lock(folder: Path) -> filelock.BaseFileLock:
             raise InputError(
                 f"The case in {folder} is open in another window. Close it there first."
             ) from None
-        for place in (".", *SUBFOLDERS):
-            for abandoned in (folder / place).glob(_PARTIAL):
+        for place in ("", "runs/", "exhibits/*/"):
+            for abandoned in folder.glob(place + _PARTIAL):
                 abandoned.unlink()
     return held
 
@@ -140,8 +141,8 @@ def claim(folder: Path) -> filelock.BaseFileLock:
 def discard_unsaved(folder: Path) -> None:
     """Empty a claimed folder whose first save failed, so that the save can be tried again."""
     for name in SUBFOLDERS:
-        for path in (folder / name).glob("*"):
-            path.chmod(stat.S_IWUSR)
+        for path in (folder / name).glob("*/*"):
+            path.chmod(stat.S_IRUSR | stat.S_IWUSR)
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
@@ -160,7 +161,7 @@ def copy_in(source: Path, target: Path, digest: str, progress: Progress) -> None
         return
     partial = target.with_name(_PARTIAL.replace("*", uuid.uuid4().hex))
     with _writing(target):
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             size = source.stat().st_size
             with source.open("rb") as original, partial.open("wb") as copy:

@@ -1,5 +1,6 @@
 """Choices and selections in words, for the log, the reviewer and the report."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 
 from forensicspk.case.records import CaseExhibit, Choices, Details
@@ -91,3 +92,13 @@ def exhibit_changes(old: CaseExhibit, new: CaseExhibit) -> str:
     if new.notes != old.notes:
         changes.append(f"Notes: “{new.notes}”.")
     return " ".join(changes)
+
+
+def for_reviewer(exhibits: Sequence[CaseExhibit], choices: Choices) -> list[tuple[str, str]]:
+    """Return all that a reviewer must check, and nothing of a result."""
+    rows = []
+    for item in exhibits:
+        spans = ", ".join(f"{span.start_s:.2f}–{span.end_s:.2f}" for span in item.exhibit.segments)
+        lines = [item.name, str(item.exhibit.path), f"Selection: {selection_in_words(item.exhibit)}.", spans]
+        rows.append((f"Exhibit {item.number}, {item.side}", "\n".join(filter(None, [*lines, item.notes]))))
+    return [*rows, ("Choices", choices_in_words(choices))]

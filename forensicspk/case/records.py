@@ -14,7 +14,7 @@ from forensicspk.methods.base import Side
 FORMAT = 1
 
 # A case may come from anyone, so a name in it can never lead out of its folder.
-StoredName = Annotated[str, Meta(pattern=r"^(exhibits|runs)/[0-9a-f][\w.-]*\Z")]
+StoredName = Annotated[str, Meta(pattern=r"^(exhibits/[0-9a-f]+|runs)/[\w-][\w.-]*\Z")]
 RunStatus = Literal["running", "finished", "cancelled", "failed", "interrupted"]
 ReviewStage = Literal["checking", "checked", "replayed", "signed", "void"]
 
@@ -62,7 +62,11 @@ class CaseExhibit:
 
 @dataclass(frozen=True)
 class Plan:
-    """The primary method and population. `declared` by the analyst, or else taken from a run."""
+    """The primary method and population.
+
+    declared : by the analyst, as against taken from a run.
+    after_result : a likelihood ratio had already been shown.
+    """
 
     system: System
     fixed: datetime
@@ -105,10 +109,6 @@ class Run:
     @property
     def file(self) -> str:
         return f"runs/{self.number:04}.json"
-
-    @property
-    def showed_number(self) -> bool:
-        return self.score is not None or self.log10_lr is not None
 
 
 @dataclass(frozen=True)

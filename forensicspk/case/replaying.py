@@ -9,6 +9,7 @@ from forensicspk.case.case import Case
 from forensicspk.case.records import Run
 from forensicspk.case.review import note_replay
 from forensicspk.case.verification import verify
+from forensicspk.corpus.population import locate_population
 from forensicspk.engine.requests import System
 from forensicspk.engine.results import Comparison
 from forensicspk.errors import InputError
@@ -94,6 +95,8 @@ def _located(system: System, substitutes: Substitutes) -> System:
             raise InputError(f"Its {what} is missing from {path}. Say where it is now (--{name}).")
         return path
 
+    if substitutes.population is not None:
+        substitutes = replace(substitutes, population=locate_population(substitutes.population))
     return replace(
         system,
         population=find("population", "population"),

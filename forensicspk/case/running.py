@@ -105,7 +105,7 @@ def _finish(store: Store, started: Run, request: CompareRequest, comparison: Com
         score=comparison.score,
         log10_lr=comparison.log10_lr,
         sex=comparison.sex,
-        fingerprint=comparison.reference and comparison.reference.fingerprint,
+        fingerprint=comparison.reference.fingerprint if comparison.reference else None,
     )
     request = replace(request, system=moved_system(comparison.request.system, store.portable))
     data = to_json(with_request(comparison, request))

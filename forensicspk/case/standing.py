@@ -1,6 +1,6 @@
 """Whether a run still stands for the case, and how it departs from what was fixed beforehand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from forensicspk.case.chain import sha256
@@ -35,9 +35,9 @@ def staleness(state: State, run: Run) -> str | None:
 def with_plan(state: State, *, declared: bool) -> State:
     """Return the state with the current choices as the primary ones.
 
-    Starting a run fixes them too, but only until a number has been seen or the analyst has declared them.
+    Starting a run fixes them too, but only until an LR has been seen or the analyst has declared them.
     """
-    seen = any(run.showed_number for run in state.runs)
+    seen = _first_ratio(state) is not None
     if state.plans:
         last = state.plans[-1]
         unchanged = last.system == state.choices.system and last.declared >= declared
@@ -47,43 +47,55 @@ def with_plan(state: State, *, declared: bool) -> State:
 
 
 def primary(state: State) -> Plan | None:
-    """Return the last plan that was fixed before any number was seen."""
+    """Return the last plan that was fixed before any LR was seen."""
     return next((plan for plan in reversed(state.plans) if not plan.after_result), None)
 
 
 def departures(state: State, run: Run) -> tuple[str, ...]:
-    plan = primary(state)
-    first = next((earlier for earlier in state.runs if earlier.showed_number), None)
+    plan, first = primary(state), _first_ratio(state)
     if plan is None:
         return ()
-    if first is None or first.number > run.number:
-        # Nothing had been seen, so this run was itself the plan unless another had been declared.
-        first = run
-        plan = plan if plan.declared and plan.fixed <= run.started else replace(plan, system=run.system)
-    when = "after a result had been seen" if first.number < run.number else "after it had been fixed"
-
-    found = []
-    if _method(run.system) != _method(plan.system):
-        found.append(f"The method was changed {when}, from {method_in_words(plan.system)}.")
-    if _population(run.system) != _population(plan.system):
-        found.append(f"The population was changed {when}, from {population_in_words(plan.system)}.")
-    elif run.sex and first.sex and run.sex != first.sex:
-        found.append(f"The population was changed {when}, from {SEXES[first.sex]} speakers.")
-    elif _population_edited(first, run):
-        found.append(f"The population's recordings were changed {when}.")
-    if state.plans[-1].after_result and state.plans[-1].system not in (run.system, plan.system):
-        later = system_in_words(state.plans[-1].system)
-        found.append(f"The primary method and population were later changed to {later}.")
-    if run.basis.known != first.basis.known or (
-        run.questioned == first.questioned and run.basis.questioned != first.basis.questioned
-    ):
-        found.append(f"The recordings or their selections were changed {when}.")
-    if first.showed_number and first.propositions != (
+    if first is not None and first.number < run.number:
+        when = "after a likelihood ratio had been seen"
+        found = [*_system_changes(plan.system, run.system, when), *_material_changes(first, run, when)]
+    else:
+        found = (
+            [*_system_changes(plan.system, run.system, "after it had been fixed")] if plan.declared else []
+        )
+    latest = state.plans[-1]
+    if latest.after_result and latest.system not in (run.system, plan.system):
+        found.append(f"The primary method was changed after a result, to {system_in_words(latest.system)}.")
+    if first is not None and first.propositions != (
         state.details.same_speaker,
         state.details.different_speaker,
     ):
-        found.append("The propositions were given their present wording after a result had been seen.")
+        found.append(
+            "The propositions were given their present wording after a likelihood ratio had been seen."
+        )
     return tuple(found)
+
+
+def _system_changes(fixed: System, used: System, when: str) -> Iterator[str]:
+    if _method(used) != _method(fixed):
+        yield f"The method was changed {when}, from {method_in_words(fixed)} to {method_in_words(used)}."
+    if _population(used) != _population(fixed):
+        before, after = population_in_words(fixed), population_in_words(used)
+        yield f"The population was changed {when}, from {before} to {after}."
+
+
+def _material_changes(first: Run, run: Run, when: str) -> Iterator[str]:
+    one_voice = run.questioned == first.questioned
+    if one_voice and run.sex and run.sex != first.sex:
+        yield f"The population was changed {when}, from {SEXES[first.sex]} to {SEXES[run.sex]} speakers."
+    one_source = run.system.population is not None and _population(first.system) == _population(run.system)
+    if one_source and run.fingerprint not in (None, first.fingerprint):
+        yield f"The population's recordings were changed {when}."
+    if (run.basis.known, run.basis.questioned) != (first.basis.known, first.basis.questioned):
+        yield f"The recordings, their selections or their corrections were changed {when}."
+
+
+def _first_ratio(state: State) -> Run | None:
+    return next((run for run in state.runs if run.log10_lr is not None), None)
 
 
 def _digest(items: Sequence[CaseExhibit]) -> str:
@@ -96,8 +108,3 @@ def _method(system: System) -> System:
 
 def _population(system: System) -> System:
     return System(population=system.population, population_filter=system.population_filter)
-
-
-def _population_edited(first: Run, run: Run) -> bool:
-    same_source = run.system.population is not None and _population(first.system) == _population(run.system)
-    return same_source and len({first.fingerprint, run.fingerprint} - {None}) == 2

@@ -55,7 +55,8 @@ def verify(folder: Path, head: str | None = None, progress: Progress = silent) -
             problems.append(f"{subject} has been swapped: it now holds {_subject(state, owners[digest])}.")
     progress("Checking the case's files", len(state.files), len(state.files))
 
-    present = [f"{place}/{path.name}" for place in SUBFOLDERS for path in (folder / place).glob("[!.]*")]
+    paths = [path for place in SUBFOLDERS for path in (folder / place).rglob("[!.]*") if path.is_file()]
+    present = [path.relative_to(folder).as_posix() for path in paths]
     if snapshot.state is not None:
         notes += [f"{name} is no part of the case." for name in sorted(present) if name not in state.files]
     return Verification(tuple(problems), tuple(notes), chain.head, len(chain.entries), len(state.files))

@@ -1,1 +1,1 @@
-"""From a result to figures and a PDF."""
+"""Results as typeset reports, JSON and CSV."""

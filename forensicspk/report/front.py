@@ -1,0 +1,120 @@
+"""A comparison report's first page, written for a reader with no training in the field."""
+
+from itertools import pairwise
+
+from forensicspk.case.records import now
+from forensicspk.evidence import wording
+from forensicspk.report.blocks import (
+    Block,
+    Bullets,
+    Contents,
+    Facts,
+    Heading,
+    Notice,
+    Paragraph,
+    Scale,
+    Verdict,
+)
+from forensicspk.report.common import day, ratio_range
+from forensicspk.report.subject import Subject
+
+GRADES = {
+    "validated": "Validated for this case",
+    "indicative": "Indicative: not validated for this case",
+    "declined": "Declined: no likelihood ratio is given",
+}
+
+_READING = (
+    "A likelihood ratio says how much more probable the results are under one proposition than under the "
+    "other. A ratio of 1 favours neither. It does not say how probable either proposition is: that depends "
+    "on all the other evidence, and is for the court to decide."
+)
+
+
+def particulars(subject: Subject) -> list[tuple[str, str]]:
+    details, review = subject.details, subject.case and subject.case.review
+    reviewer = "Not reviewed"
+    if review and review.stage == "signed":
+        reviewer = review.reviewer
+    elif review and review.stage == "void":
+        reviewer = "Review void"
+    return [
+        ("Requested by", details.requested_by),
+        ("Analyst", details.analyst or "Not stated"),
+        ("Reviewer", reviewer),
+        ("Date of report", day(now())),
+    ]
+
+
+def first_page(subject: Subject, scale: wording.VerbalScale) -> list[Block]:
+    details = subject.details
+    questioned, *known = subject.items
+    blocks: list[Block] = []
+    if subject.is_demo:
+        text = "The voices in these exhibits were made by a speech synthesiser. This report is not evidence."
+        blocks.append(Notice("Synthetic demonstration.", text))
+    question = "How far do the recordings support either of the two propositions below over the other?"
+    same = "The known speaker spoke in the questioned recording."
+    different = f"Another speaker from {subject.population} spoke in it."
+    blocks += [
+        Heading("The question", numbered=False),
+        Paragraph(details.question or question),
+        Facts(
+            [
+                ("Questioned recording", questioned.name),
+                (f"Known recording{'s' * (len(known) > 1)}", "\n".join(item.name for item in known)),
+            ]
+        ),
+        Heading("The propositions", numbered=False),
+        Facts(
+            [
+                ("Either", details.same_speaker or same),
+                ("Or", details.different_speaker or different),
+            ]
+        ),
+        Heading("The conclusion", numbered=False),
+        _verdict(subject, scale),
+    ]
+    if subject.departures:
+        blocks.append(Notice("Changes during the examination.", " ".join(subject.departures)))
+    if subject.comparison.lr is not None:
+        blocks.append(Paragraph(_READING, small=True))
+    return [*blocks, Contents()]
+
+
+def _verdict(subject: Subject, scale: wording.VerbalScale) -> Verdict:
+    comparison, lr = subject.comparison, subject.comparison.lr
+    grade = comparison.grade
+    body: list[Block]
+    if lr is None:
+        body = [
+            Bullets(comparison.reasons),
+            Paragraph(
+                "This favours neither proposition, and it is not a finding that they are evenly balanced. "
+                "The question remains open.",
+                small=True,
+            ),
+        ]
+        return Verdict(grade, GRADES[grade], "This comparison allows no conclusion.", body)
+
+    size = f"The likelihood ratio is {wording.ratio_text(lr.bounded)}"
+    if len(set(map(wording.ratio_text, lr.interval))) > 1:
+        size += f", with a 95% interval of {ratio_range(lr.interval)}"
+    # The unbounded ratio is kept off this page, where it would be the figure that a reader remembers.
+    bound = " It was limited to this bound, because the validation cannot support a more extreme one."
+    figures = Paragraph(f"{size}.{bound if wording.bound_note(lr.bounded, lr.unbounded) else ''}")
+    if grade == "validated":
+        verbal = Paragraph(wording.verbal_conclusion(lr.bounded, scale))
+        body = [verbal, _scale(scale, lr.bounded), figures]
+    else:
+        caution = "It may guide an investigation, but it should not be relied on as evidence:"
+        body = [figures, Paragraph(caution), Bullets(comparison.reasons)]
+    return Verdict(grade, GRADES[grade], wording.statement(lr.bounded, subject.population), body)
+
+
+def _scale(scale: wording.VerbalScale, log10_lr: float) -> Scale:
+    least = [f"{ratio:,.10g}" for ratio, _ in scale.steps]
+    ranges = [*(f"{low}–{high}" for low, high in pairwise(least)), f"from {least[-1]}"]
+    return Scale(
+        [(name, span) for (_, name), span in zip(scale.steps, ranges, strict=True)], scale.step(log10_lr)
+    )
