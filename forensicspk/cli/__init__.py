@@ -19,6 +19,7 @@ COMMANDS = (
     "compare",
     "score",
     "evaluate",
+    "case",
     "methods",
     "train",
     "window",
