@@ -75,6 +75,8 @@ def forensicspk(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    # Work is spread over the cores by items, and matrix threads on top of that only wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         # A console that lacks a character of a file's name must not end the run.
         if isinstance(stream, io.TextIOWrapper):

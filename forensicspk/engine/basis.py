@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -75,6 +76,10 @@ class Basis(ABC):
     def why_unusable(self, inspections: Sequence[Inspection]) -> tuple[str, ...]:
         """Return why this basis may not be used on these exhibits."""
         return ()
+
+    def files_read(self) -> list[Path]:
+        """Return the stored calibrations that have been used."""
+        return []
 
     @abstractmethod
     def weigh(self, pairs: Pairs) -> Weighed:

@@ -34,6 +34,9 @@ class BuiltInBasis(Basis):
         own = np.array([not scorer.method.needs_model for scorer in self.scorers])
         return own if own.any() else ~own
 
+    def files_read(self) -> list[Path]:
+        return list(self._loaded)
+
     def weigh(self, pairs: Pairs) -> Weighed:
         stored = self._stored(pairs)
         damage = pair_damage(pairs.known, pairs.questioned, pairs.rows)

@@ -17,7 +17,7 @@ from forensicspk.engine.population_basis import require_speakers
 from forensicspk.engine.population_trials import labels_of
 from forensicspk.engine.requests import Sex, System, TrainRequest
 from forensicspk.engine.scenes import Scene, Take, draw_round, render, usual_anchor
-from forensicspk.engine.scorers import BUILT_IN, Scorer, load_scorers
+from forensicspk.engine.scorers import CONDITION_MODEL, Scorer, load_scorers
 from forensicspk.engine.scoring import Cell, represent_all
 from forensicspk.engine.stored_calibration import (
     STEP,
@@ -102,7 +102,7 @@ def score_scenes(
         (
             list(map(speech_key, population.entries, population.hashes)),
             [*background.noises, *(talker.active for talker in background.speech)],
-            file_sha256(BUILT_IN / "conditions.npz"),
+            file_sha256(CONDITION_MODEL),
         )
     )
     rendered = cache(partial(render, speech=speech, background=background))

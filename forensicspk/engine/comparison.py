@@ -14,7 +14,6 @@ from forensicspk.engine.scoring import Cell, HeldSample, nearest_anchor
 from forensicspk.engine.weighing import WITHHELD, Outcomes, Party, open_basis, weigh
 from forensicspk.errors import InputError
 from forensicspk.methods.base import Side
-from forensicspk.parallel import map_items
 from forensicspk.paths import RESOURCES
 from forensicspk.progress import Progress, silent
 
@@ -59,16 +58,14 @@ def compare(request: CompareRequest, use_cache: bool = True, progress: Progress 
         questioned=questioned_part.inspection,
         reference=proof.reference if proof else None,
         validation=proof.validation if proof else None,
-        provenance=provenance(basis.scorers),
+        provenance=provenance(basis.scorers, basis.files_read()),
     )
 
 
 def examine_request(request: CompareRequest, progress: Progress) -> tuple[list[Examined], Examined]:
     if not request.known:
         raise InputError("A comparison needs at least one known recording.")
-    *known, questioned = map_items(
-        examine, [*request.known, request.questioned], "Reading the recordings", progress
-    )
+    *known, questioned = (examine(each, progress=progress) for each in (*request.known, request.questioned))
     selections = [
         (part.inspection.sha256, part.inspection.channel, part.inspection.segments) for part in known
     ]

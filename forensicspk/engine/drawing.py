@@ -17,7 +17,7 @@ from forensicspk.progress import Progress, silent
 
 def picture(exhibit: Exhibit, recording: Recording | None = None, progress: Progress = silent) -> Picture:
     """Return a lone exhibit with the estimated mask. Give `recording` if the file is already decoded."""
-    return _estimated(examine(exhibit, recording, progress, must_choose=False))
+    return estimated_picture(examine(exhibit, recording, progress, must_choose=False))
 
 
 def pictures(request: CompareRequest, progress: Progress = silent) -> tuple[tuple[Picture, ...], Picture]:
@@ -41,10 +41,10 @@ def _scored(part: Examined, side: Side, cell: Cell, scorers: Sequence[Scorer]) -
     for scorer in () if why_unscorable([part.inspection], side) else scorers:
         if mask := scorer.method.mask(part.speech, cell.setting(scorer.method, side), side):
             return Picture(part.inspection, part.speech, mask, mask_is_scored=True)
-    return _estimated(part)
+    return estimated_picture(part)
 
 
-def _estimated(part: Examined) -> Picture:
+def estimated_picture(part: Examined) -> Picture:
     channel = part.inspection.condition.channel
     mask = estimate_mask(part.speech, channel.band_hz, channel.notches_hz)
     return Picture(part.inspection, part.speech, mask, mask_is_scored=False)

@@ -77,7 +77,7 @@ def evaluate(manifest: Path, system: System, progress: Progress = silent) -> Eva
         },
         component_shares={name: float(scored.mean()) for name, scored in given.items()},
         failures=table.failures,
-        provenance=provenance(basis.scorers),
+        provenance=provenance(basis.scorers, basis.files_read()),
     )
 
 

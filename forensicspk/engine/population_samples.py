@@ -14,21 +14,21 @@ from forensicspk.conditions.measure import measure
 from forensicspk.corpus.cache import Cache
 from forensicspk.corpus.loading import load_entry, speech_key
 from forensicspk.corpus.manifest import Entry
-from forensicspk.engine.scorers import BUILT_IN
+from forensicspk.engine.scorers import CONDITION_MODEL
 from forensicspk.engine.scoring import Match, Sample, nearest_anchor, put_through
 from forensicspk.methods.base import Side
 from forensicspk.storage import Arrays, file_sha256, from_json, to_json
 
 
 class Store:
-    """The shared cache, or no cache at all, for work that also depends on the built-in estimators."""
+    """The shared cache, or no cache at all, for work that also depends on how conditions are simulated."""
 
     def __init__(self, cache: Cache | None) -> None:
         self.cache = cache
-        self._estimators = tuple(file_sha256(path) for path in sorted(BUILT_IN.glob("*.npz")))
+        self._conditions = file_sha256(CONDITION_MODEL)
 
     def arrays(self, key: tuple, compute: Callable[[], Arrays]) -> Arrays:
-        return self.cache.arrays((self._estimators, *key), compute) if self.cache else compute()
+        return self.cache.arrays((self._conditions, *key), compute) if self.cache else compute()
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,9 @@ from forensicspk.paths import RESOURCES
 from forensicspk.storage import file_sha256, load_arrays
 
 BUILT_IN = RESOURCES / "builtin"
+CONDITION_MODEL = BUILT_IN / "conditions.npz"
+# These measure the condition, the sex and the number of speakers, whatever the method.
+ESTIMATORS = (CONDITION_MODEL, BUILT_IN / "network.npz")
 SEED = 0
 
 _PACKAGES = ("av", "numba", "numpy", "onnxruntime", "scipy", "soundfile", "soxr")
@@ -72,9 +75,11 @@ def built_in_method(name: str) -> Any:
     return load_scorers(System(name))[0].method
 
 
-def provenance(scorers: Sequence[Scorer]) -> Provenance:
+def provenance(scorers: Sequence[Scorer], calibrations: Sequence[Path]) -> Provenance:
     versions = {"forensicspk": __version__} | {package: version(package) for package in _PACKAGES}
-    return Provenance(versions, {scorer.file_name: scorer.sha256 for scorer in scorers}, SEED)
+    models = {scorer.file_name: scorer.sha256 for scorer in scorers}
+    others = {path.name: file_sha256(path) for path in (*calibrations, *ESTIMATORS)}
+    return Provenance(versions, models | {name: others[name] for name in others if name not in models}, SEED)
 
 
 def _hash_of(path: Path, name: str) -> str:

@@ -19,7 +19,7 @@ from forensicspk.storage import Arrays, nested, section
 COMPONENTS = 256
 MEL_BANDS = 40
 CEPSTRA = 24
-RELEVANCE = 8.0
+RELEVANCE = 12.0
 
 # So that no background speaker outweighs the others.
 _TRAINING_SPEECH_S = 25.0
