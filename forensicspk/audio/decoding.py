@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 from forensicspk.audio import limits
 from forensicspk.audio.byte_range import ByteRange
@@ -12,7 +13,7 @@ from forensicspk.audio.track import Track
 from forensicspk.audio.wave_decoding import decode_wave
 from forensicspk.progress import Progress
 
-# The pace of this much sound shows whether the whole file might pass the limit.
+# Shorter files are never surveyed.
 FORECAST_AFTER_S = 60
 
 
@@ -69,6 +70,7 @@ class _Pace:
     def __init__(self, parts: list[ByteRange], decoded: Decoded, progress: Progress, enough_s: float) -> None:
         self.parts, self.decoded, self.progress, self.enough_s = parts, decoded, progress, enough_s
         self.size = sum(part.size for part in parts)
+        self.last = 0.0, 0
         self.surveyed = False
 
     def report(self, part: ByteRange, position: int) -> None:
@@ -77,7 +79,9 @@ class _Pace:
         duration_s, channels = self.decoded.duration_s, self.decoded.tracks[0].all_channels
         if duration_s >= self.enough_s:
             raise _Enough
-        forecast_s = duration_s * self.size / max(1, done)
+        earlier_s, earlier_done = self.last
+        self.last = duration_s, done
+        forecast_s = duration_s + (duration_s - earlier_s) * (self.size - done) / max(1, done - earlier_done)
         if not self.surveyed and duration_s > FORECAST_AFTER_S and forecast_s > limits.longest_s(channels):
             from forensicspk.audio.demuxing import check_total_duration
 
@@ -86,9 +90,10 @@ class _Pace:
 
 
 def _decode_part(part: ByteRange, tracks: list[Track], pace: _Pace) -> str:
-    if decode_wave(part, tracks, lambda position: pace.report(part, position)):
-        return "wav"
+    report = partial(pace.report, part)
+    if format_name := decode_wave(part, tracks, report):
+        return format_name
     # Imported here because FFmpeg takes a tenth of a second to load, and WAV files need none of it.
     from forensicspk.audio.packet_decoding import decode_packets
 
-    return decode_packets(part, tracks, lambda position: pace.report(part, position))
+    return decode_packets(part, tracks, report)

@@ -30,7 +30,7 @@ def detect_speech(samples: np.ndarray, progress: Progress = silent) -> np.ndarra
     if not powers.any():
         return powers > 0
     # Measured from the loudest half second, which no amount of added silence can move.
-    floor = SILENCE_RATIO * np.sort(powers)[-min(FRAMES_PER_S // 2, np.count_nonzero(powers))]
+    floor = SILENCE_RATIO * np.sort(powers)[-min(FRAMES_PER_S // 2, int(np.count_nonzero(powers)))]
     audible = powers > floor
     gain = LOUD_FRAME_RMS / float(np.sqrt(np.percentile(powers[audible], 90)))
     onset = _onset(samples, audible, floor)

@@ -63,7 +63,7 @@ def layout_at(data: ByteRange, offset: int = 0) -> Layout | None:
 def first_file(data: ByteRange, layout: Layout) -> tuple[ByteRange, Finding | None]:
     """Return the file that `data` starts with, its length corrected, and the fault if there was one."""
     sound = _sound_chunk(data, layout)
-    if sound is None:
+    if sound is None or sound.start > data.size:
         return data, None
     end = sound.start + sound.stated
     unknown = sound.stated + layout.overhead >= 256**sound.size_bytes - 1
@@ -127,4 +127,7 @@ def _start_of_tags(data: ByteRange, layout: Layout, sound: SoundChunk) -> int:
 
 def _with_length(data: ByteRange, layout: Layout, sound: SoundChunk, end: int) -> ByteRange:
     size = min(max(0, end - sound.start) + layout.overhead, 256**sound.size_bytes - 1)
-    return data.cut(0, end, {sound.size_at: size.to_bytes(sound.size_bytes, layout.order)})
+    patches = {sound.size_at: size.to_bytes(sound.size_bytes, layout.order)}
+    if data.at(0, 4) == b"FORM":  # FFmpeg trusts an AIFF file's overall size too.
+        patches[4] = min(end - 8, 2**32 - 1).to_bytes(4)
+    return data.cut(0, end, patches)

@@ -91,7 +91,7 @@ def _sources(decoded: Decoded) -> tuple[list[Source], list[Finding]]:
             ]
             name = ", ".join(filter(None, words)) or f"channel {number}"
             sources.append(Source(number, name, samples, facts.codec, facts.bit_rate, track.sample_rate))
-            for finding in [*track.findings, *watch.conclude(samples, facts.codec)]:
+            for finding in [*track.findings, *watch.conclude(samples)]:
                 affected[finding].append(sources[-1])
     findings = []
     for finding, where in affected.items():

@@ -17,7 +17,14 @@ _ID3 = re.compile(rb"ID3[\x02-\x04]\x00.([\x00-\x7f]{4})", re.DOTALL)
 _MPEG_FRAME = re.compile(rb"\xff[\xe0-\xff]")
 # The first frame of most MP3 files is a silent one that states their length.
 _MP3_LENGTH_FRAME = re.compile(rb"\xff[\xe2-\xfb]..(..)?\x00{7,32}(Xing|Info)\x00\x00\x00", re.DOTALL)
-_SIGNATURES = (b"#!AMR\n", b"#!AMR-WB\n", b"fLaC\x00\x00\x00\x22", b"fLaC\x80\x00\x00\x22", b"\x1aE\xdf\xa3")
+_SIGNATURES = (
+    b"#!AMR\n",
+    b"#!AMR-WB\n",
+    b"NIST_1A\n",
+    b"fLaC\x00\x00\x00\x22",
+    b"fLaC\x80\x00\x00\x22",
+    b"\x1aE\xdf\xa3",
+)
 
 
 def split_joined(data: ByteRange) -> tuple[list[ByteRange], list[Finding]]:

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from forensicspk.audio.speech import Segment
 
 _TIME = re.compile(
-    r"\+?(?:(?:([0-9]{1,3}):)?([0-9]{1,4}):)?([0-9]{1,12}(?:[.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]{1,2})? ?s?"
+    r"\+?(?:(?:([0-9]{1,3}):)?([0-9]{1,4}):)?"  # hours and minutes
+    r"([0-9]{1,12}(?:[.,][0-9]*)?|[.,][0-9]+)(e-[0-9]+|e\+?0?[0-9])? ?s?"
 )
 _HEADINGS = {
     "start": re.compile(r"(start|begin|from|onset|tmin|xmin|in)( time)?( (?P<unit>ms|s|sec|secs|seconds))?"),
@@ -63,7 +64,8 @@ def parse_table(text: str) -> list[Segment]:
         start, end = (
             _seconds(cells[index], number) * columns.unit_s for index in (columns.start, columns.end)
         )
-        if any(row[columns.width :]):
+        numbered = not headed and row[0].isdecimal() and re.fullmatch(r"[0-9]+[.:][0-9.:]+", cells[2])
+        if numbered or any(row[columns.width :]):
             raise ValueError(
                 f"line {number} has more columns than expected; add a header such as start,end,speaker"
             )

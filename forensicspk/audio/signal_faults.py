@@ -10,13 +10,13 @@ from forensicspk.audio.speech import FRAMES_PER_S, HOP
 LARGEST_SAMPLE = 2.0**31
 
 CLIPPED_SHARE = 0.005
-FULL_SCALE = 0.999
+FULL_SCALE, RIPPLE_FLOOR = 0.999, 0.9
 LOWEST_CLIPPING_LEVEL = 0.02
 
 SHORTEST_DROPOUT_FRAMES = 3
-# Quiet pauses round to one value too. A dropout has sound several quantiser steps high on both sides.
-DROPOUT_EDGE, COARSE_DROPOUT_EDGE = 0.004, 0.05
-COARSE_CODECS = ("pcm_u8", "pcm_s8")
+# Gated and coarsely quantised pauses hold one value too, but the sound fades into them. On both sides of
+# a dropout it is several quantiser steps high, and not far below the loud frames.
+DROPOUT_EDGE, EIGHT_BIT_DROPOUT_EDGE, DROPOUT_EDGE_RATIO = 0.002, 0.05, 0.01
 
 NOTABLE_OFFSET = 0.02
 
@@ -48,17 +48,18 @@ class ChannelWatch:
         if (lows < highs).any():
             self._plateaus += [_plateau(samples, float(peak)) for peak in (lows.min(), highs.max())]
 
-    def conclude(self, samples: np.ndarray, codec: str) -> list[Finding]:
+    def conclude(self, samples: np.ndarray) -> list[Finding]:
         """Return the faults. In the resampled `samples`, remove any offset and make silence exact."""
         lows, highs = np.full((2, len(samples) // HOP + 3), [[np.inf], [-np.inf]], np.float32)
         for first, block_lows, block_highs in self._extremes:
             frames = slice(first, first + len(block_lows))
             np.minimum(lows[frames], block_lows, out=lows[frames])
             np.maximum(highs[frames], block_highs, out=highs[frames])
-        swings = (highs - lows)[: len(samples) // HOP]  # Negative where nothing was decoded.
+        swings = (highs - lows)[: -(-len(samples) // HOP)]  # Negative where nothing was decoded.
         offset = _remove_offset(samples, swings > 0)
-        samples[: len(swings) * HOP].reshape(-1, HOP)[swings == 0] = 0
-        findings = [*self._invalid_samples(), *self._clipping(), *_dropouts(swings, codec)]
+        for start, stop in runs(swings == 0):
+            samples[start * HOP : stop * HOP] = 0
+        findings = [*self._invalid_samples(), *self._clipping(), *_dropouts(swings)]
         if abs(offset) > NOTABLE_OFFSET:
             message = f"The signal has a DC offset of {offset:.0%} of full scale, which was removed."
             findings.append(Finding("dc-offset", message))
@@ -81,20 +82,29 @@ class ChannelWatch:
 
 def _plateau(samples: np.ndarray, peak: float) -> tuple[float, int]:
     """Count the samples held at `peak`. After lossy coding, clipped peaks ripple about full scale instead."""
-    rippling = FULL_SCALE <= abs(peak) < 2
-    held = samples * np.float32(np.sign(peak)) >= FULL_SCALE if rippling else samples == peak
-    count = int(np.count_nonzero(held))
-    # A steady tone touches its peak in every cycle, but does not stay there.
-    stays = count > 2 and np.count_nonzero(held[:-2] & held[1:-1] & held[2:]) > count / 20
-    return peak, count if stays else 0
+    count = _count_if_held(samples == peak)
+    if not count and FULL_SCALE <= abs(peak) < 2:
+        count = _count_if_held(samples > RIPPLE_FLOOR if peak > 0 else samples < -RIPPLE_FLOOR)
+    return peak, count
 
 
-def _dropouts(swings: np.ndarray, codec: str) -> list[Finding]:
+def _count_if_held(at_peak: np.ndarray) -> int:
+    """A steady tone touches its peak in every cycle, but does not stay there."""
+    count = int(np.count_nonzero(at_peak))
+    held = count > 2 and np.count_nonzero(at_peak[:-2] & at_peak[1:-1] & at_peak[2:]) > count / 20
+    return count if held else 0
+
+
+def _dropouts(swings: np.ndarray) -> list[Finding]:
+    if not (swings == 0).any() or not (swings > 0).any():
+        return []
     starts, stops = runs(swings == 0).T
     padded = np.pad(swings, 2)
     before = np.maximum(padded[starts], padded[starts + 1])
     after = np.maximum(padded[stops + 2], padded[stops + 3])
-    edge = COARSE_DROPOUT_EDGE if codec in COARSE_CODECS else DROPOUT_EDGE
+    live = swings[swings > 0]
+    edge = DROPOUT_EDGE if (live * 128 % 1).any() else EIGHT_BIT_DROPOUT_EDGE
+    edge = max(edge, DROPOUT_EDGE_RATIO * float(np.percentile(live, 95)))
     abrupt = (stops - starts >= SHORTEST_DROPOUT_FRAMES) & (np.minimum(before, after) > edge)
     return [
         Finding("dropout", f"The signal drops to digital silence for {end - start:.2f} s.", start, end)
@@ -104,14 +114,15 @@ def _dropouts(swings: np.ndarray, codec: str) -> list[Finding]:
 
 def _remove_offset(samples: np.ndarray, live: np.ndarray) -> float:
     """Subtract the mean of the live frames where it would count towards their level, and return it."""
-    if not live.any():
+    whole = live[: len(samples) // HOP]
+    if not whole.any():
         return 0.0
     sums = [
         (np.einsum("ij->i", block), np.einsum("ij,ij->i", block, block)) for block in frame_blocks(samples)
     ]
-    mean, power = np.concatenate(sums, axis=1)[:, live].mean(axis=1, dtype=float) / HOP
+    mean, power = np.concatenate(sums, axis=1)[:, whole].mean(axis=1, dtype=float) / HOP
     if mean**2 < 0.01 * power:
         return 0.0
     for start, stop in runs(live):
-        samples[start * HOP : stop * HOP if stop < len(live) else None] -= float(mean)
+        samples[start * HOP : stop * HOP] -= float(mean)
     return float(mean)

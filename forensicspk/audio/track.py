@@ -37,7 +37,7 @@ class Track:
         self.watches: list[ChannelWatch] = []
         self.sample_rate = 0  # of the first block
         self.duration_s = 0.0
-        self.gaps_s = 0.0
+        self._gaps_s = 0.0
         self._written = 0
         self._shape: tuple[int, int] | None = None  # the last block's rate and channels
         self._resampler: soxr.ResampleStream | None = None
@@ -62,8 +62,8 @@ class Track:
 
     def skip(self, seconds: float) -> None:
         """Leave silence where the file holds no sound, so that what follows keeps its time."""
-        self.gaps_s += seconds
-        limits.check_gaps(self.gaps_s)
+        self._gaps_s += seconds
+        limits.check_gaps(self._gaps_s)
         self._settle(self.duration_s + seconds)
 
     def finish(self, duration_s: float) -> None:

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from forensicspk.audio.segments import merged, without
+from forensicspk.audio.selection import select_speech
+from forensicspk.audio.speech import SPEECH_RMS, Segment
+from forensicspk.errors import InputError
+from tests.audio.making import by_libsndfile, read, voice
+
+
+@pytest.fixture
+def recording(tmp_path):
+    return read(tmp_path, by_libsndfile(voice(6)))
+
+
+def test_segments_are_taken_in_order_once_each_and_cut_at_the_end(recording):
+    speech = select_speech(recording, segments=[Segment(5, 99), Segment(1, 2), Segment(1.5, 3)])
+    expected = np.concatenate([voice(6)[16_000:48_000], voice(6)[80_000:]])
+    assert speech.spans == (Segment(1, 3), Segment(5, 6))
+    np.testing.assert_allclose(speech.samples / speech.samples.std(), expected / expected.std(), atol=1e-4)
+    assert np.sqrt(np.mean(speech.samples.reshape(-1, 160)[speech.active] ** 2)) == pytest.approx(SPEECH_RMS)
+
+
+def test_selecting_leaves_the_recording_as_it_was(recording):
+    assert select_speech(recording).spans == ()
+    np.testing.assert_array_equal(recording.source().samples, voice(6))
+
+
+@pytest.mark.parametrize(
+    "segments", [[Segment(7, 9)], [Segment(1, 1.001)], [Segment(1, 2), Segment(1000, 2000)]]
+)
+def test_segments_that_miss_the_recording_never_mean_all_of_it(recording, segments):
+    with pytest.raises(InputError, match=r"lasts 6\.00 s"):
+        select_speech(recording, segments=segments)
+
+
+def test_phones_move_with_their_segments(recording):
+    phones = [Segment(0.2, 0.4, "a"), Segment(0.95, 1.2, "b"), Segment(3, 3.5, "c"), Segment(4.5, 4.75, "d")]
+    moved = select_speech(recording, segments=[Segment(1, 2), Segment(4, 5)], phones=phones).phones
+    assert [(round(p.start_s, 6), round(p.end_s, 6), p.label) for p in moved] == [
+        (0, 0.2, "b"),
+        (1.5, 1.75, "d"),
+    ]
+
+
+def test_sets_of_time_agree_with_sets_of_integers():
+    rng = np.random.default_rng(0)
+
+    def some():
+        return [
+            Segment(start, start + length) for start, length in rng.integers((0, 1), (60, 9), (6, 2)).tolist()
+        ]
+
+    def points(segments):
+        return [point for segment in segments for point in range(segment.start_s, segment.end_s)]
+
+    for _ in range(200):
+        kept, removed = some(), some()
+        assert points(merged(kept)) == sorted(set(points(kept)))
+        assert points(without(kept, removed)) == sorted(set(points(kept)) - set(points(removed)))
