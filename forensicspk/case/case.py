@@ -98,6 +98,19 @@ class Case:
             if not self.read_only:
                 self.store.commit(action, text, self.store.state)
 
+    def record_exploration(self, text: str) -> None:
+        """Log, before it shows, any LR that is computed outside a run. The report lists these entries.
+
+        The primary method and population are fixed first, so that no one can choose them by this.
+        """
+        with self.store.guard:
+            if not self.read_only:
+                running.record_exploration(self.store, text)
+
+    @property
+    def explorations(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.log if entry.action == running.EXPLORATION)
+
     @property
     def details(self) -> Details:
         return self.store.state.details
@@ -188,6 +201,12 @@ class Case:
             item = self._stored(number)
             text = f"Set aside {narration.exhibit_in_words(item)}."
             self._replace("remove exhibit", text, replace(item, removed=True), {})
+
+    def restore_exhibit(self, number: int) -> None:
+        with self.store.guard:
+            item = self._stored(number)
+            text = f"Brought back {narration.exhibit_in_words(item)}."
+            self._replace("restore exhibit", text, replace(item, removed=False), {})
 
     def request(self, questioned: int | None = None) -> CompareRequest:
         """Return what a run would ask: all known exhibits against one questioned, by default the newest."""

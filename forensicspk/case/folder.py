@@ -5,16 +5,16 @@ The log's replacement is the moment of commitment: its last entry names the stat
 """
 
 import contextlib
+import os
 import re
 import shutil
 import stat
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os import fsync
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import filelock
 import msgspec
 
 from forensicspk.case.chain import Chain, read_chain, sha256
@@ -22,6 +22,9 @@ from forensicspk.case.records import FORMAT, State
 from forensicspk.errors import InputError
 from forensicspk.progress import Progress
 from forensicspk.storage import file_sha256, from_json, to_json, write_atomically
+
+if TYPE_CHECKING:
+    import filelock
 
 STATE = "case.json"
 NEXT_STATE = "case.next.json"
@@ -113,8 +116,10 @@ def prepare_commit(folder: Path, chain: Chain) -> None:
             (folder / NEXT_STATE).replace(folder / STATE)
 
 
-def lock(folder: Path) -> filelock.BaseFileLock:
+def lock(folder: Path) -> "filelock.BaseFileLock":
     """Become the case's only writer, until the lock is released or the process ends."""
+    import filelock
+
     held = filelock.FileLock(folder / LOCK, blocking=False, thread_local=False)
     with _writing(folder):
         try:
@@ -129,7 +134,7 @@ def lock(folder: Path) -> filelock.BaseFileLock:
     return held
 
 
-def claim(folder: Path) -> filelock.BaseFileLock:
+def claim(folder: Path) -> "filelock.BaseFileLock":
     """Make and lock the folder of a new case."""
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -169,7 +174,7 @@ def copy_in(source: Path, target: Path, digest: str, progress: Progress) -> None
                     copy.write(block)
                     progress("Copying into the case", copy.tell() >> 10, size >> 10)
                 copy.flush()
-                fsync(copy.fileno())
+                os.fsync(copy.fileno())
             if file_sha256(partial) != digest:
                 raise InputError(f"{source} has changed since it was added. Add it again.")
             partial.replace(target)

@@ -121,7 +121,11 @@ class Review:
 
 @dataclass(frozen=True)
 class State:
-    """The whole case. `files` gives the SHA-256 of every stored exhibit, alignment and result."""
+    """The whole case.
+
+    explored : a likelihood ratio has been computed outside a run.
+    files : the SHA-256 of every stored exhibit, alignment and result.
+    """
 
     format: int = FORMAT
     log_entries: int = 0
@@ -130,8 +134,23 @@ class State:
     exhibits: tuple[CaseExhibit, ...] = ()
     plans: tuple[Plan, ...] = ()
     runs: tuple[Run, ...] = ()
+    explored: bool = False
     review: Review | None = None
     files: dict[StoredName, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for numbered in (self.exhibits, self.runs):
+            if any(item.number != place for place, item in enumerate(numbered, 1)):
+                raise ValueError("Exhibits and runs are numbered from 1, without gaps.")
+        if not all(self.holds(item.exhibit) for item in self.exhibits):
+            raise ValueError("An exhibit's file is not among the case's files.")
+
+    def holds(self, exhibit: Exhibit) -> bool:
+        return all(file in self.files for file in files_of(exhibit))
+
+
+def files_of(exhibit: Exhibit) -> list[str]:
+    return [path.as_posix() for path in (exhibit.path, exhibit.phones) if path is not None]
 
 
 def now() -> datetime:

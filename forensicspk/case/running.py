@@ -9,7 +9,7 @@ from forensicspk import engine
 from forensicspk.case import standing
 from forensicspk.case.chain import sha256
 from forensicspk.case.narration import system_in_words
-from forensicspk.case.records import CaseExhibit, Run, State, now
+from forensicspk.case.records import CaseExhibit, Run, State, files_of, now
 from forensicspk.case.relocation import moved_request, moved_system, with_request
 from forensicspk.case.store import Store
 from forensicspk.engine.requests import CompareRequest
@@ -17,6 +17,8 @@ from forensicspk.engine.results import Comparison
 from forensicspk.errors import Cancelled, InputError
 from forensicspk.progress import Progress
 from forensicspk.storage import from_json, to_json
+
+EXPLORATION = "explore"
 
 
 def stored_request(state: State, questioned: int | None) -> CompareRequest:
@@ -34,14 +36,19 @@ def fix_plan(store: Store, *, declared: bool) -> None:
     store.change("fix plan", text, lambda state: standing.with_plan(state, declared=declared))
 
 
+def record_exploration(store: Store, text: str) -> None:
+    fix_plan(store, declared=False)
+    store.commit(EXPLORATION, text, replace(store.state, explored=True))
+
+
 def run(store: Store, questioned: int | None, progress: Progress) -> Run:
     with store.guard:
         request = stored_request(store.state, questioned)
         started = _start(store, _questioned(store.state, questioned))
     try:
         for exhibit in (*request.known, request.questioned):
-            for file in filter(None, (exhibit.path, exhibit.phones)):
-                store.check(file.as_posix())
+            for file in files_of(exhibit):
+                store.check(file)
         comparison = engine.compare(moved_request(request, store.locate), progress=progress)
         return _finish(store, started, request, comparison)
     except BaseException as error:
@@ -66,7 +73,11 @@ def load_result(store: Store, finished: Run) -> Comparison:
         comparison = from_json(store.read(finished.file), Comparison)
     except msgspec.DecodeError as error:
         raise InputError(f"The result of run {finished.number} cannot be read: {error}.") from error
-    return with_request(comparison, moved_request(comparison.request, store.locate))
+    request = comparison.request
+    sizes = {len(request.known), len(comparison.known), len(finished.known)}
+    if len(sizes) > 1 or not all(map(store.state.holds, (*request.known, request.questioned))):
+        raise InputError(f"The result of run {finished.number} is not of this case's exhibits.")
+    return with_request(comparison, moved_request(request, store.locate))
 
 
 def _questioned(state: State, number: int | None) -> CaseExhibit:

@@ -37,7 +37,7 @@ def with_plan(state: State, *, declared: bool) -> State:
 
     Starting a run fixes them too, but only until an LR has been seen or the analyst has declared them.
     """
-    seen = _first_ratio(state) is not None
+    seen = state.explored or _first_ratio(state) is not None
     if state.plans:
         last = state.plans[-1]
         unchanged = last.system == state.choices.system and last.declared >= declared
@@ -58,10 +58,10 @@ def departures(state: State, run: Run) -> tuple[str, ...]:
     if first is not None and first.number < run.number:
         when = "after a likelihood ratio had been seen"
         found = [*_system_changes(plan.system, run.system, when), *_material_changes(first, run, when)]
+    elif plan.declared or state.explored:
+        found = [*_system_changes(plan.system, run.system, "after it had been fixed")]
     else:
-        found = (
-            [*_system_changes(plan.system, run.system, "after it had been fixed")] if plan.declared else []
-        )
+        found = []
     latest = state.plans[-1]
     if latest.after_result and latest.system not in (run.system, plan.system):
         found.append(f"The primary method was changed after a result, to {system_in_words(latest.system)}.")

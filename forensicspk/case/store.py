@@ -5,9 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
-
-import filelock
+from typing import TYPE_CHECKING, Self
 
 from forensicspk.case import folder as disk
 from forensicspk.case.chain import Chain, Entry, sha256
@@ -15,6 +13,9 @@ from forensicspk.case.records import State, now
 from forensicspk.errors import InputError
 from forensicspk.progress import Progress
 from forensicspk.storage import from_json, write_atomically
+
+if TYPE_CHECKING:
+    import filelock
 
 
 class Store:

@@ -33,6 +33,10 @@ def other_runs(subject: Subject) -> list[Block]:
             for other in others
         ]
         blocks.append(Table("llwl", ("Run", "Started", "Method and material", "Outcome"), rows))
+    if case.explorations:
+        text = "The analyst also explored the recordings in these ways, whose results were not stored."
+        entries = [(moment(entry.time), entry.text) for entry in case.explorations]
+        blocks += [Paragraph(text), Table("lw", ("Time", "Exploration"), entries)]
     return blocks
 
 

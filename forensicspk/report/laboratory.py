@@ -12,7 +12,7 @@ from forensicspk.paths import home
 from forensicspk.storage import from_json, to_json, write_atomically
 
 FORMAT = 1
-MAX_LOGO_BYTES = 10_000_000
+MAX_LOGO_BYTES = 5_000_000
 
 Paper = Literal["a4", "us-letter", "us-legal"]
 
@@ -27,8 +27,13 @@ class Laboratory:
     logo: Path | None = None
     scale: VerbalScale = ENFSI_SCALE
 
+    def logo_json(self) -> bytes:
+        """Return the logo's bytes as a list of numbers, since Typst takes only text from memory."""
+        return to_json(list(self.logo_bytes()))
+
     def logo_bytes(self) -> bytes:
-        assert self.logo is not None
+        if self.logo is None:
+            return b""
         try:
             with self.logo.open("rb") as file:
                 data = file.read(MAX_LOGO_BYTES + 1)
@@ -66,10 +71,9 @@ def load_laboratory() -> Laboratory:
 def save_laboratory(laboratory: Laboratory) -> None:
     """Keep the settings, with a copy of the logo, so that the original may move."""
     if laboratory.logo is not None:
-        data = laboratory.logo_bytes()
-        _check_picture(data, laboratory.logo)
+        _check_logo(laboratory)
         copy = Path(f"laboratory-logo{laboratory.logo.suffix.lower()}")
-        write_atomically(home() / copy, data)
+        write_atomically(home() / copy, laboratory.logo_bytes())
         laboratory = replace(laboratory, logo=copy)
     write_atomically(_settings_path(), msgspec.json.format(to_json(_Stored(FORMAT, laboratory))))
 
@@ -78,11 +82,13 @@ def _settings_path() -> Path:
     return home() / "laboratory.json"
 
 
-def _check_picture(data: bytes, path: Path) -> None:
+def _check_logo(laboratory: Laboratory) -> None:
     import typst
 
-    files = {"main.typ": b'#image("logo")', "logo": data}
+    files = {"main.typ": b'#image(bytes(json("logo.json")))', "logo.json": laboratory.logo_json()}
     try:
         typst.compile(files, ignore_system_fonts=True, pdf_standards="a-2b")  # type: ignore[call-overload]
     except typst.TypstError as error:
-        raise InputError(f"{path} cannot serve as a logo ({error.message}). Use PNG, JPEG or SVG.") from error
+        raise InputError(
+            f"{laboratory.logo} cannot serve as a logo ({error.message}). Use PNG, JPEG or SVG."
+        ) from error

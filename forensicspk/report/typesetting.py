@@ -19,11 +19,16 @@ if TYPE_CHECKING:
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\ufffe\uffff]")
 _NO_GLYPH = re.compile(r'the text `"(.+)"` could not be displayed')
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
+_DEVANAGARI = re.compile("[\u0900-\u097f]")
 _CJK_SCRIPTS = ("Hani", "Hira", "Kana", "Hang", "Bopo")
 
 
 def pdf(document: Document, laboratory: Laboratory) -> bytes:
-    return _compile(document, laboratory, format="pdf", pdf_standards="a-2b")
+    data = _compile(document, laboratory, format="pdf", pdf_standards="a-2b")
+    # Typst's mathematics font has Devanagari letters but cannot join them, so it must not stand in.
+    if b"+NewCMMath" in data and (letter := _DEVANAGARI.search(repr((document, laboratory)))):
+        raise _missing_font(letter[0])
+    return data
 
 
 def png_pages(document: Document, laboratory: Laboratory, ppi: float) -> list[bytes]:
@@ -44,23 +49,15 @@ def _compile(document: Document, laboratory: Laboratory, **options: Any) -> Any:
     import typst
 
     files = {"main.typ": (RESOURCES / "report" / "report.typ").read_bytes()}
-    if laboratory.logo is not None:
-        files["logo"] = laboratory.logo_bytes()
-    letterhead = {
-        "name": laboratory.name,
-        "address": laboratory.address,
-        "paper": laboratory.paper,
-        "logo": "logo" in files,
-    }
+    files["logo.json"] = laboratory.logo_json()
+    letterhead = {"name": laboratory.name, "address": laboratory.address, "paper": laboratory.paper}
     content = msgspec.to_builtins({"document": document, "laboratory": letterhead})
     files["content.json"] = msgspec.json.encode(_printable(content))
     try:
         return typst.compile(files, font_paths=_fonts(), **options)  # type: ignore[call-overload]
     except typst.TypstError as error:
-        # A font that is installed after this message must be found by the next attempt.
-        _fonts.cache_clear()
         if lacking := _NO_GLYPH.search(error.message):
-            raise InputError(_font_advice(_ESCAPE.sub(lambda m: chr(int(m[1], 16)), lacking[1]))) from error
+            raise _missing_font(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), lacking[1])) from error
         raise InputError(f"The report cannot be typeset: {error.message}.") from error
 
 
@@ -74,6 +71,12 @@ def _printable(value: Any) -> Any:
         lines = re.sub("\r\n?", "\n", value).replace("\t", " ").replace("\ufeff", "")
         return _UNPRINTABLE.sub(lambda found: f"[U+{ord(found[0]):04X}]", lines)
     return value
+
+
+def _missing_font(text: str) -> InputError:
+    # A font that is installed after this message must be found by the next attempt.
+    _fonts.cache_clear()
+    return InputError(_font_advice(text))
 
 
 def _font_advice(text: str) -> str:

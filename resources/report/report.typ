@@ -1,6 +1,7 @@
 // Lays out the blocks of forensicspk/report/blocks.py. All text arrives as JSON strings and stays literal.
 
 #let (document: report, laboratory) = json("content.json")
+#let logo = bytes(json("logo.json"))
 
 #let ink = rgb("#1c2430")
 #let muted = rgb("#566170")
@@ -11,7 +12,8 @@
 
 // Typst brings the first font with it. The others are preferences: any installed font can fill a gap.
 #let fonts = (
-  "Libertinus Serif", "Noto Naskh Arabic", "Noto Serif", "Noto Serif CJK SC", "Times New Roman",
+  "Libertinus Serif", "Noto Naskh Arabic", "Noto Serif", "Noto Serif CJK SC", "Noto Serif Devanagari",
+  "Times New Roman", "Nirmala UI", "Kohinoor Devanagari",
 )
 
 #let right-to-left = regex("^\P{L}*[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}\p{Nko}\p{Adlam}]")
@@ -188,7 +190,7 @@
   },
 )
 
-#if laboratory.name != "" or laboratory.address != "" or laboratory.logo {
+#if laboratory.name != "" or laboratory.address != "" or logo.len() > 0 {
   grid(
     columns: (1fr, auto),
     gutter: 8mm,
@@ -198,9 +200,9 @@
       text(size: 12pt, weight: 600, words(laboratory.name)),
       text(size: 9pt, fill: muted, words(laboratory.address)),
     ),
-    if laboratory.logo { context {
-      let tall = image("logo", height: 14mm, alt: "Logo")
-      if measure(tall).width > 55mm { image("logo", width: 55mm, alt: "Logo") } else { tall }
+    if logo.len() > 0 { context {
+      let tall = image(logo, height: 14mm, alt: "Logo")
+      if measure(tall).width > 55mm { image(logo, width: 55mm, alt: "Logo") } else { tall }
     } },
   )
   v(5mm)
