@@ -47,7 +47,7 @@ class Embedder:
         self._input = self._session.get_inputs()[0].name
 
     def embed(self, speech: Speech) -> np.ndarray:
-        """Return a float32 unit vector for the speech without its pauses. Memory does not grow with length."""
+        """Return a float32 unit vector for the speech without its pauses, in bounded memory."""
         frames = spoken_frames(speech.active)
         pieces = np.array_split(frames, -(-len(frames) // _PIECE_FRAMES))
         return unit(np.mean([self.embed_frames(speech.samples, piece) for piece in pieces], 0))
@@ -92,9 +92,30 @@ def _open(content: bytes, path: Path) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(_unrectified(content), options, ["CPUExecutionProvider"])
+    except InputError as error:
+        raise InputError(f"{path} {error}") from error
     except Exception as error:
         raise InputError(f"{path} is not an ONNX model, or is damaged. Fetch or export it again.") from error
+
+
+def _unrectified(content: bytes) -> bytes:
+    """Return the model without a rectifier at its very end, where some exports have one.
+
+    Embeddings are taken before the nonlinearity, which would set about half their values to zero.
+    """
+    import onnx
+
+    model = onnx.load_from_string(content)
+    if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
+        raise InputError(
+            "keeps its weights in other files, which its hash cannot vouch for. Export it as one file."
+        )
+    last = next(node for node in model.graph.node if model.graph.output[0].name in node.output)
+    if last.op_type != "Relu":
+        return content
+    last.op_type = "Identity"
+    return model.SerializeToString()
 
 
 def _family(session: Any, path: Path) -> Family:
