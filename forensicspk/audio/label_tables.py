@@ -10,10 +10,14 @@ from dataclasses import dataclass
 
 from forensicspk.audio.speech import Segment
 
+MAX_COLUMNS = 200
+
 _TIME = re.compile(
     r"\+?(?:(?:([0-9]{1,3}):)?([0-9]{1,4}):)?"  # hours and minutes
     r"([0-9]{1,12}(?:[.,][0-9]*)?|[.,][0-9]+)(e-[0-9]+|e\+?0?[0-9])? ?s?"
 )
+# Audacity puts a label's frequencies on a line of their own. A spreadsheet's "#N/A" is no comment.
+_REMARK = re.compile(r"\\|#(?![A-Z]+[!/?])")
 _HEADINGS = {
     "start": re.compile(r"(start|begin|from|onset|tmin|xmin|in)( time)?( (?P<unit>ms|s|sec|secs|seconds))?"),
     "end": re.compile(r"(end|stop|to|offset|tmax|xmax|out)( time)?( (?P<unit>ms|s|sec|secs|seconds))?"),
@@ -55,8 +59,7 @@ def parse_table(text: str) -> list[Segment]:
     header_index, columns = headed or (-1, _Columns())
     segments: list[Segment] = []
     for number, row in rows[header_index + 1 :]:
-        # Audacity puts a label's frequencies on a line of their own.
-        if row[0].startswith(("\\", "#")) or (headed and row == rows[header_index][1]):
+        if _REMARK.match(row[0]) or (headed and row == rows[header_index][1]):
             continue
         if not headed and not segments and not any(_TIME.fullmatch(cell) for cell in row):
             continue  # A title.
@@ -75,7 +78,7 @@ def parse_table(text: str) -> list[Segment]:
 
 
 def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """Return the rows that are not empty, with their line numbers."""
+    """Return the rows with their line numbers, leaving out empty rows and columns."""
     lines = [line for line in text.splitlines() if line.strip()]
     # Commas come late, because they may be decimal marks.
     separator = next((s for s in "\t;|," if 2 * sum(s in line for line in lines) >= max(1, len(lines))), " ")
@@ -84,7 +87,10 @@ def _rows(text: str) -> list[tuple[int, list[str]]]:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num} is not a row of a table") from error
-    return [(number, row) for number, row in rows if any(row)]
+    used = sorted({index for _, row in rows for index, cell in enumerate(row) if cell})
+    if len(used) > MAX_COLUMNS:
+        raise ValueError(f"it has more than {MAX_COLUMNS} columns")
+    return [(number, [row[i] for i in used if i < len(row)]) for number, row in rows if any(row)]
 
 
 def _columns(row: list[str]) -> _Columns | None:

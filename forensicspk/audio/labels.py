@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -51,7 +52,12 @@ def read_segments(path: Path, label: str | None = None) -> tuple[Segment, ...]:
             f"{path.name} has several labels: {listing}. Choose the speaker's label, "
             f"or “{EVERY_LABEL}” if they are all one person."
         )
-    if kept := _choose(tiers, label.strip()):
+    if len(alike := [name for name in labels if _plain(name) == _plain(label)]) > 1:
+        raise InputError(
+            f"{path.name} has both “{alike[0]}” and “{alike[1]}”. "
+            "Spell them alike if they are one speaker, or else rename one."
+        )
+    if kept := _choose(tiers, label):
         return kept
     problem = "is overlapped by others throughout" if label in labels else "is not there"
     raise InputError(f"In {path.name}, the label “{label}” {problem}. Its labels are {listing}.")
@@ -129,9 +135,9 @@ def _by_speaker(tiers: list[textgrid.Tier]) -> list[Segment]:
 
 
 def _choose(tiers: list[textgrid.Tier], label: str) -> tuple[Segment, ...]:
-    """Return a tier or a label, by its exact spelling if that is there, less other speakers' turns."""
+    """Return a tier or a label, however it is capitalised, less other speakers' turns."""
     names = {name for name, _ in tiers} | {segment.label for _, segments in tiers for segment in segments}
-    wanted = {label} & names or {name for name in names if name.casefold() == label.casefold()}
+    wanted = {name for name in names if _plain(name) == _plain(label)}
     speakers = _speaker_tiers(tiers)
     if chosen := [s for name, segments in tiers if name in wanted for s in segments]:
         # A tier of varied texts may be a transcript of the same speaker.
@@ -140,6 +146,10 @@ def _choose(tiers: list[textgrid.Tier], label: str) -> tuple[Segment, ...]:
     holding = [segments for _, segments in speakers if any(s.label in wanted for s in segments)]
     segments = [segment for segments in holding for segment in segments]
     return without((s for s in segments if s.label in wanted), (s for s in segments if s.label not in wanted))
+
+
+def _plain(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
 
 
 def _labels(segments: Iterable[Segment]) -> int:

@@ -22,6 +22,7 @@ COMMANDS = (
     "case",
     "methods",
     "train",
+    "doctor",
     "window",
 )
 

@@ -8,27 +8,27 @@ from pathlib import Path
 
 from forensicspk.errors import InputError
 
-QT_MODULES = ("QtWidgets", "QtSvg", "QtMultimedia")
-
 # Each system library that Qt links to → the Debian or Ubuntu package that holds it.
 BASE_LIBRARIES = {
-    "libbrotlidec.so.1": "libbrotli1",
     "libdbus-1.so.3": "libdbus-1-3",
-    "libdrm.so.2": "libdrm2",
     "libEGL.so.1": "libegl1",
     "libfontconfig.so.1": "libfontconfig1",
     "libfreetype.so.6": "libfreetype6",
     "libGL.so.1": "libgl1",
     "libglib-2.0.so.0": "libglib2.0-0",
+    "libX11.so.6": "libx11-6",
+    "libxkbcommon.so.0": "libxkbcommon0",
+    "libzstd.so.1": "libzstd1",
+}
+SOUND_LIBRARIES = BASE_LIBRARIES | {
+    "libbrotlidec.so.1": "libbrotli1",
+    "libdrm.so.2": "libdrm2",
     "libgssapi_krb5.so.2": "libgssapi-krb5-2",
     "libpulse.so.0": "libpulse0",
     "libva-drm.so.2": "libva-drm2",
     "libva.so.2": "libva2",
-    "libX11.so.6": "libx11-6",
     "libXext.so.6": "libxext6",
-    "libxkbcommon.so.0": "libxkbcommon0",
     "libXrandr.so.2": "libxrandr2",
-    "libzstd.so.1": "libzstd1",
 }
 X11_LIBRARIES = {
     "libX11-xcb.so.1": "libx11-xcb1",
@@ -58,22 +58,44 @@ WITHOUT_A_WINDOW = "The commands need no window: try `forensicspk demo --report 
 
 def require_qt() -> None:
     """Raise `InputError`, naming the remedy, if a window could not be opened."""
-    require_libraries()
-    if sys.platform == "linux":
-        require_display()
+    describe_display()
 
 
-def require_libraries() -> None:
+def require_sound() -> None:
+    """Raise `InputError`, naming the remedy, if Qt's sound module cannot be loaded."""
+    # Qt otherwise prints each sound server that it tries and does not find.
+    os.environ.setdefault("QT_LOGGING_RULES", "qt.multimedia.*=false")
+    _import("QtMultimedia", SOUND_LIBRARIES)
+
+
+def describe_display() -> str:
+    _import("QtWidgets", BASE_LIBRARIES | (X11_LIBRARIES if "xcb" in _platforms() else {}))
+    from PySide6.QtCore import qVersion
+
+    return f"Qt {qVersion()} can open it on {_linux_platform() if sys.platform == 'linux' else sys.platform}."
+
+
+def describe_sound() -> str:
+    require_sound()
+    from PySide6.QtCore import QCoreApplication
+    from PySide6.QtMultimedia import QMediaDevices
+
+    QCoreApplication.instance() or QCoreApplication([])
+    output = QMediaDevices.defaultAudioOutput()
+    if output.isNull():
+        raise InputError("No sound device answers, so recordings cannot be played.")
+    return f"Recordings play on {output.description()}."
+
+
+def _import(module: str, libraries: dict[str, str]) -> None:
     try:
-        for module in QT_MODULES:
-            importlib.import_module(f"PySide6.{module}")
+        importlib.import_module(f"PySide6.{module}")
     except ImportError as error:
-        for_x11 = X11_LIBRARIES if "xcb" in _platforms() else {}
-        raise InputError(_missing_libraries(BASE_LIBRARIES | for_x11, error)) from error
+        raise InputError(_missing_libraries(libraries, error)) from error
 
 
-def require_display() -> str:
-    """Return the platform plugin that Qt will use on Linux."""
+def _linux_platform() -> str:
+    """Return the platform plugin that Qt will use."""
     problems = []
     for platform in _platforms():
         if not (problem := _platform_problem(platform)):
@@ -136,7 +158,7 @@ def _missing_libraries(libraries: dict[str, str], error: Exception) -> str:
     if not packages:
         return f"Qt could not be loaded: {error}. Reinstall forensicspk. {WITHOUT_A_WINDOW}"
     return (
-        "The window needs system libraries that are not installed. On Debian or Ubuntu, run: "
+        "Qt needs system libraries that are not installed. On Debian or Ubuntu, run: "
         f"sudo apt install {' '.join(packages)}"
     )
 

@@ -70,6 +70,11 @@ def test_a_file_that_selects_nothing_is_refused(tmp_path, suffix):
         read_segments(tmp_path / f"a{suffix}")
 
 
+def test_labels_that_differ_only_in_case_are_not_guessed_at(tmp_path):
+    with pytest.raises(InputError, match="both “Anna” and “anna”"):
+        read_segments(saved(tmp_path, "1,2,Anna\n3,4,anna\n"), "Anna")
+
+
 def test_a_transcript_is_chosen_by_its_tier(tmp_path):
     path = by_praatio(
         tmp_path, {"caller": [(1, 2, "hello"), (2, 3, "sil"), (4, 5, "bye")], "phones": [(1, 1.5, "h")]}
@@ -109,6 +114,7 @@ def test_tables_as_people_save_them(tmp_path, text):
         ("1.o,2\n3,4\n", "“1.o” on line 1"),
         ("start,end\n-1,2\n", "“-1” on line 2"),
         ("start,end\n1,nan\n", "“nan” on line 2"),
+        ("start,end\n#VALUE!,2\n3,4\n", "on line 2"),
         ("start,end\n1,\n", "on line 2"),
         ("start,end\n1,5,2,5\n", "more columns"),
         ("1,2.5,3.5\n", "add a header"),
