@@ -20,7 +20,7 @@ from forensicspk.report.subject import Subject
 
 _SOURCES = {
     "built-in": "A calibration that was fitted beforehand",
-    "starter": "The software's starter population",
+    "starter": "The software’s starter population",
     "population": "Recordings chosen by the analyst",
 }
 
@@ -88,13 +88,13 @@ def validation(subject: Subject) -> list[Block]:
     if comparison.validation is None:
         return [Heading("Validation"), Paragraph("No validation applies to these recordings.")]
     introduction = (
-        "The method was tried on pairs of the population's recordings, called trials, for which the truth is "
-        "known. Each trial's ratio came from a calibration that had seen neither of its speakers (Morrison "
+        "The method was tried on pairs of the population’s recordings, called trials, for which the truth is "
+        "known. Each trial’s ratio came from a calibration that had seen neither of its speakers (Morrison "
         "et al., 2021)."
     )
     if comparison.reference and comparison.reference.kind == "built-in":
         introduction += (
-            " These trials were made in advance, in the prepared conditions nearest to this case's."
+            " These trials were made in advance, in the prepared conditions nearest to this case’s."
         )
     if comparison.grade == "indicative":
         introduction += " They do not validate the method for this case."
@@ -121,7 +121,7 @@ def result(subject: Subject) -> list[Block]:
         ]
         bound = wording.bound_note(lr.bounded, lr.unbounded) or "The ratio lies within the bounds."
         notes = (
-            "The interval shows how much the ratio varies when the population's speakers are drawn again at "
+            "The interval shows how much the ratio varies when the population’s speakers are drawn again at "
             "random. Ratios are rounded towards 1, and one below 1 favours the proposition that another "
             "speaker spoke."
         )

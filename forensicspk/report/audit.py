@@ -56,7 +56,9 @@ def record(subject: Subject) -> list[Block]:
             text += " The case had not been saved when this report was made."
     blocks: list[Block] = [Heading("Record"), Paragraph(text), Facts(rows)]
     if subject.details.notes:
-        blocks += [Heading("The analyst's notes", level=2), Paragraph(subject.details.notes)]
+        blocks += [Heading("The analyst’s notes", level=2), Paragraph(subject.details.notes)]
+    if case and case.review and case.review.stage == "signed" and case.review.remarks:
+        blocks += [Heading("The reviewer’s remarks", level=2), Paragraph(case.review.remarks)]
     return blocks
 
 
@@ -68,7 +70,7 @@ def signatures(subject: Subject) -> list[Block]:
         statement = (
             "Checked the selections and the population with the result hidden, reproduced the result, and "
             f"signed the review in the case log on {moment(review.time)}."
-        ) + (f"\n{review.remarks}" if review.remarks else "")
+        )
     elif review and review.stage == "void":
         statement = f"The review by {review.reviewer} is void, because the case was changed afterwards."
     analyst = ("Analyst", subject.details.analyst, "Made the examination that this report describes.")

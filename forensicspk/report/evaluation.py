@@ -80,7 +80,7 @@ def _overview(evaluations: Sequence[Evaluation]) -> list[Block]:
     return [
         Paragraph(
             "Pairs of recordings, called trials, were compared as in a case, and the answers were checked "
-            "against the speakers' known identities. Each trial has speakers of one sex, from different "
+            "against the speakers’ known identities. Each trial has speakers of one sex, from different "
             "sessions. A declined trial counts as a likelihood ratio of 1. For every figure, lower is better."
         ),
         _verdict(evaluations),
@@ -92,7 +92,7 @@ def _overview(evaluations: Sequence[Evaluation]) -> list[Block]:
 def _verdict(evaluations: Sequence[Evaluation]) -> Verdict:
     passed = sum(each.validation.cllr_interval[1] < 1 for each in evaluations)
     if len(evaluations) == 1:
-        who = "The system's likelihood ratios were" + ("" if passed else " not")
+        who = "The system’s likelihood ratios were" + ("" if passed else " not")
     else:
         extremes = {0: "none of the systems", len(evaluations): "every system"}
         which = extremes.get(passed, f"{passed} of the {len(evaluations)} systems")
@@ -146,7 +146,7 @@ def _system(evaluation: Evaluation) -> list[Block]:
 
 def _limitations(evaluations: Sequence[Evaluation]) -> list[str]:
     found = [
-        "The figures hold for speech like this corpus's, in its language, style and recording conditions. "
+        "The figures hold for speech like this corpus’s, in its language, style and recording conditions. "
         "Read speech, and sessions that share a microphone or a room, are easier than casework.",
         "Trials that share a speaker are not independent, so the number of speakers limits what the figures "
         "show. The interval of Cllr allows for this, by drawing speakers and not trials.",

@@ -111,7 +111,7 @@ def conditions(subject: Subject) -> list[Block]:
     blocks: list[Block] = [
         Heading("Measured conditions"),
         Paragraph(
-            "These were estimated from the selected speech and from the files' formats. They decide how the "
+            "These were estimated from the selected speech and from the files’ formats. They decide how the "
             "recordings are compared, and the conditions in which the comparison is tested."
         ),
     ]

@@ -23,7 +23,7 @@ def limitations(subject: Subject) -> list[Block]:
         *(text for item in subject.items for text in _of_recording(item)),
         *_of_validation(subject),
         "The method does not test for disguise, imitation, editing or synthetic speech. It assumes that the "
-        "speech selected in the known recordings is the known speaker's, and that one person spoke all the "
+        "speech selected in the known recordings is the known speaker’s, and that one person spoke all the "
         "speech selected in the questioned one.",
     ]
     return [Heading("Limitations"), Bullets(list(dict.fromkeys(found)))]
@@ -71,7 +71,7 @@ def _of_validation(subject: Subject) -> Iterator[str]:
     if validation is None or lr is None:
         return
     yield (
-        "The population's recordings were put into the case's conditions by simulation, which may differ "
+        "The population’s recordings were put into the case’s conditions by simulation, which may differ "
         "from the real equipment and rooms. It does not reproduce stress, illness or the passing of years."
     )
     if validation.speakers < _FEW_SPEAKERS:

@@ -19,9 +19,9 @@
 #let right-to-left = regex("^\P{L}*[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}\p{Nko}\p{Adlam}]")
 
 // Text that a user may have typed: each line keeps its own direction, and a very long word can break.
-#let words(value) = {
+#let words(value, longest: 60) = {
   let breakable(line) = {
-    show regex("[!-~]{36,}"): run => run.text.clusters().map(box).join()
+    show regex("[!-~]{" + str(longest) + ",}"): run => run.text.clusters().chunks(10).map(part => box(part.join())).join()
     line
   }
   let lines = value.split("\n")
@@ -217,7 +217,7 @@
     column-gutter: 5mm,
     row-gutter: 6pt,
     ..given.map(pair => caps(pair.first())),
-    ..given.map(pair => words(pair.last())),
+    ..given.map(pair => words(pair.last(), longest: 24)),
   )
 })
 
