@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from forensicspk.audio.container_faults import SUFFIXES
 from forensicspk.audio.speech import Segment
 from forensicspk.corpus.tables import read_csv, write_csv
 from forensicspk.errors import InputError
@@ -17,10 +18,6 @@ MANIFEST_NAME = "manifest.csv"
 SPEAKERS_NAME = "speakers.csv"
 MAX_RECORDINGS = 200_000
 
-AUDIO_SUFFIXES = frozenset(
-    ".3ga .3gp .aac .aif .aifc .aiff .amr .asf .au .avi .awb .caf .flac .gsm .m4a .mka .mkv "  # noqa: SIM905
-    ".mov .mp2 .mp3 .mp4 .nist .oga .ogg .opus .sph .ts .w64 .wav .wave .webm .wma .wmv".split()
-)
 _SEXES: dict[str, Sex | None] = {
     **dict.fromkeys(["f", "female", "w", "woman"], "f"),
     **dict.fromkeys(["m", "male", "man"], "m"),
@@ -176,7 +173,7 @@ def _folder_rows(folder: Path, required: Collection[str]) -> dict[str, dict[str,
         children[:] = sorted(child for child in children if not child.startswith((".", "__MACOSX")))
         for name in sorted(names):
             file = Path(parent, name).relative_to(folder)
-            if file.suffix.casefold() in AUDIO_SUFFIXES and not name.startswith("."):
+            if file.suffix.casefold() in SUFFIXES and not name.startswith("."):
                 speaker, session, *_ = (*file.parts[:-1], "", "")
                 # Loose files may all come from one occasion, so they count as one session.
                 own = {"path": file.as_posix(), "speaker": speaker, "session": session or speaker}

@@ -10,6 +10,7 @@ import numpy as np
 from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE, Speech
 from forensicspk.errors import InputError
 from forensicspk.features.kaldi import FRAME_LENGTH, N_BANDS, Window, filter_bank
+from forensicspk.models.onnx_graph import drop_last_rectifier, has_outside_weights, parse_model
 from forensicspk.models.whitening import unit
 
 MAX_MODEL_BYTES = 10**9
@@ -92,30 +93,16 @@ def _open(content: bytes, path: Path) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(_unrectified(content), options, ["CPUExecutionProvider"])
-    except InputError as error:
-        raise InputError(f"{path} {error}") from error
+        model = parse_model(content)
+        if not has_outside_weights(model):
+            # Some exports end in one, which sets about half of an embedding's values to zero.
+            drop_last_rectifier(model)
+            return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
     except Exception as error:
         raise InputError(f"{path} is not an ONNX model, or is damaged. Fetch or export it again.") from error
-
-
-def _unrectified(content: bytes) -> bytes:
-    """Return the model without a rectifier at its very end, where some exports have one.
-
-    Embeddings are taken before the nonlinearity, which would set about half their values to zero.
-    """
-    import onnx
-
-    model = onnx.load_from_string(content)
-    if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
-        raise InputError(
-            "keeps its weights in other files, which its hash cannot vouch for. Export it as one file."
-        )
-    last = next(node for node in model.graph.node if model.graph.output[0].name in node.output)
-    if last.op_type != "Relu":
-        return content
-    last.op_type = "Identity"
-    return model.SerializeToString()
+    raise InputError(
+        f"{path} keeps weights in other files, which its hash cannot cover. Export it as one file."
+    )
 
 
 def _family(session: Any, path: Path) -> Family:
