@@ -136,7 +136,7 @@ def _channels(channel: Channel) -> Iterator[tuple[Channel, float]]:
     fixed = Channel(
         notches_hz=tuple(dict.fromkeys(_notch_class(*notch) for notch in channel.notches_hz)),
         clipped_share=CLIPPED_SHARE.nearest(channel.clipped_share),
-        codec=_codec_class(channel.codec),
+        codec=codec_class(channel.codec),
     )
     for choice in itertools.product(
         HIGH_HZ.weights(channel.band_hz[1]),
@@ -164,7 +164,8 @@ def _notch_class(start_hz: float, end_hz: float) -> tuple[float, float]:
     return start_hz, max(end_hz, start_hz + _NOTCH_STEP_HZ)
 
 
-def _codec_class(codec: Codec | None) -> Codec | None:
+def codec_class(codec: Codec | None) -> Codec | None:
+    """Return the grid's codec that stands for this one, or None if it is too mild to matter."""
     for name, bit_rate, highest in _CODECS:
         if codec is not None and codec.name == name and codec.bit_rate <= highest:
             return Codec(name, bit_rate)
@@ -175,4 +176,4 @@ def _mildness(codec: Codec | None) -> tuple[int, float]:
     if codec is None:
         return len(_CODECS), math.inf
     classes = [Codec(name, bit_rate) for name, bit_rate, _ in _CODECS]
-    return [*classes, None].index(_codec_class(codec)), codec.bit_rate
+    return [*classes, None].index(codec_class(codec)), codec.bit_rate

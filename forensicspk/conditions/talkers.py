@@ -10,9 +10,9 @@ import numpy as np
 import scipy.fft
 
 from forensicspk.audio.speech import RATE, Speech
-from forensicspk.conditions.builtin import builtin
 from forensicspk.features.cepstra import ENERGY_FLOOR, dct_matrix, mel_bank
 from forensicspk.features.spectrum import BIN_HZ, FFT_SIZE, band_energies
+from forensicspk.masks.builtin import builtin
 from forensicspk.storage import Arrays
 
 _BANDS, _CEPSTRA, _STATES = 40, 22, 512

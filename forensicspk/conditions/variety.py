@@ -29,7 +29,7 @@ def random_channel(rng: np.random.Generator) -> Channel:
     if rng.random() < 0.22:
         channel = replace(channel, rt60_s=rng.uniform(0.25, 1.0))
     if rng.random() < 0.06:
-        channel = replace(channel, clipped_share=_log_uniform(rng, 0.005, 0.25))
+        channel = replace(channel, clipped_share=log_uniform(rng, 0.005, 0.25))
     return channel
 
 
@@ -51,14 +51,14 @@ def random_noise(
     if kind == "babble":
         if not talkers:
             return synthetic_noise(Noise("babble"), length, rng)
-        return crowd(talkers, round(_log_uniform(rng, 4, 16)), length, rng)
+        return crowd(talkers, round(log_uniform(rng, 4, 16)), length, rng)
     if not noises or rng.random() < 0.3:
         return synthetic_noise(Noise("steady", rng.uniform(-8, 1)), length, rng)
     clip = noises[rng.integers(len(noises))]
     if rng.random() < 0.25:
         return looped(clip, length, rng)
     # Slowing a clip down would leave the top of the band empty.
-    speed = _log_uniform(rng, 1, 1.7)
+    speed = log_uniform(rng, 1, 1.7)
     faster = soxr.resample(looped(clip, round(length * speed) + 16, rng), RATE * speed, RATE, "LQ")[:length]
     return filtered(faster, ripple_db(rng.uniform(0, 5), 1, rng) + tilt_db(rng.normal(0, 1.5)))
 
@@ -70,7 +70,7 @@ def _untouched(rng: np.random.Generator) -> Channel:
 def _filter(rng: np.random.Generator) -> Channel:
     low_hz = rng.uniform(150, 500) if rng.random() < 0.2 else 0.0
     order = _pick(rng, (GENTLE_ORDER, 12, STEEP_ORDER, WALL_ORDER), (0.2, 0.2, 0.45, 0.15))
-    return Channel((low_hz, float(round(_log_uniform(rng, 1500, 6500), -1))), edge_order=order)
+    return Channel((low_hz, float(round(log_uniform(rng, 1500, 6500), -1))), edge_order=order)
 
 
 def _telephone(rng: np.random.Generator) -> Channel:
@@ -96,5 +96,5 @@ def _pick(
     return choices[rng.choice(len(choices), p=chances)]
 
 
-def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
+def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))

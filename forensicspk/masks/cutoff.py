@@ -1,7 +1,8 @@
-"""Find which frequencies a recording holds, from its long-term spectrum alone.
+"""Find which frequencies a recording holds.
 
-A voice's spectrum wanders by a few decibels from one step in frequency to the next, whereas a filter
-adds a fall of known shape. Each candidate filter is scored by how much of the fall it explains.
+The upper cut-off and any gaps show plainly in the long-term spectrum. The lower cut-off does not, since a
+high voice has nothing below its pitch either, and nor does a telephone's filter under a codec's own noise.
+Those two are left to a small trained estimator.
 """
 
 from collections.abc import Sequence
@@ -12,26 +13,29 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
+from forensicspk.audio.levels import runs
 from forensicspk.audio.speech import RATE, Speech
-from forensicspk.masks.edges import GENTLE_ORDER, STEEP_ORDER, TELEPHONE_NYQUIST_HZ, WALL_ORDER, low_pass_db
+from forensicspk.masks.builtin import builtin
+from forensicspk.masks.edges import STEEP_ORDER, TELEPHONE_NYQUIST_HZ, WALL_ORDER
 from forensicspk.masks.excerpts import representative_pieces
+from forensicspk.masks.upper_edge import STEP_HZ, STEPS_HZ, TOP_HZ, long_term_level_db, upper_edge
+from forensicspk.models.ordinal import Estimator
 
+EDGE_SCALES = {
+    "low_hz": np.array([180.0, 210, 250, 290, 330, 380, 440, 500, 570]),
+    # How far below the wall at 4 kHz a telephone's filter begins, and its order.
+    "telephone_hz": np.arange(250.0, 1000, 100),
+    "telephone_order": np.array([5.0, 6, 9, 13, 20, 28, 36]),
+}
+
+# Leaks less than 16-bit quantisation noise into a stop band.
 _WINDOW = np.kaiser(1024, 9).astype(np.float32)
+_HOP = 400
 _BIN_HZ = RATE / len(_WINDOW)
-_BINS_PER_STEP = 4
-_STEP_HZ = _BINS_PER_STEP * _BIN_HZ
-_STEPS_HZ = (np.arange(len(_WINDOW) // 2 // _BINS_PER_STEP) + 0.375) * _STEP_HZ
-
-# Any converter's anti-aliasing filter may begin above this.
-_TOP_HZ = 7300.0
-_EDGES_HZ = np.geomspace(700, 6900, 230)
-_HIGHEST_EDGE_HZ = 6550
-_ORDERS = np.array([4, GENTLE_ORDER, 8, 11, 16, 22, STEEP_ORDER, 48, 80, WALL_ORDER, 256])
-
-_WANDER_DB = 1.6
-_TAILS = 5
-_DEEP_DB, _SHALLOW_DB, _NOTCH_DB = 32, 13, 33
-_STILL_DB = 4.5
+_BINS_PER_STEP = round(STEP_HZ / _BIN_HZ)
+_LOW_BINS, _PITCH_BINS = 44, 96
+_PITCHES_HZ = np.geomspace(70, 400, 60)
+_NOTCH_DB, _NOTCH_SIDE_DB = 38, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,94 +48,80 @@ class Passband:
     notches_hz: tuple[tuple[float, float], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class _Edge:
-    hz: float
-    order: int
-    evidence: float
-    depth_db: float
-    stop_step: int
-
-
 def detect_band(speech: Speech) -> tuple[float, float]:
     """Return the lower and upper cut-off in Hz; (0, 8000) for ordinary speech."""
-    band = detect_passband(representative_pieces(speech), speech.source_rate)
+    band, features = plain_passband(representative_pieces(speech), speech.source_rate)
+    if features is not None:
+        band = refined(band, features)
     return band.low_hz, band.high_hz
 
 
-def detect_passband(pieces: Sequence[np.ndarray], source_rate: int) -> Passband:
-    """Return the band of the pieces of one recording, whose file had `source_rate` samples a second."""
-    nyquist = Passband(high_hz=source_rate / 2, order=WALL_ORDER) if source_rate < 2 * _TOP_HZ else Passband()
-    powers = [_powers(piece) for piece in pieces if len(piece) >= len(_WINDOW)]
-    if not powers:
-        return nyquist
-    power = np.concatenate(powers)
-    high_hz, order = _upper_edge(power) or (nyquist.high_hz, nyquist.order)
-    high_hz = min(high_hz, nyquist.high_hz)
-    spectrum_db = _decibels(power.mean(0))
-    low_hz = _lower_edge(spectrum_db, high_hz)
-    return Passband(low_hz, high_hz, order, _notches(spectrum_db, low_hz, high_hz))
+def plain_passband(pieces: Sequence[np.ndarray], source_rate: int) -> tuple[Passband, np.ndarray | None]:
+    """Return what the long-term spectrum shows, and the features for `refined` if there is enough sound."""
+    whole = (source_rate / 2, WALL_ORDER) if source_rate < 2 * TOP_HZ else (RATE / 2, STEEP_ORDER)
+    if sum(map(len, pieces)) < RATE // 2:
+        return Passband(0.0, *whole), None
+    spectra = scipy.fft.rfft(
+        np.concatenate([sliding_window_view(p, len(_WINDOW))[::_HOP] for p in pieces]) * _WINDOW
+    )
+    power = (spectra.real**2 + spectra.imag**2)[:, :-1]
+    steps = sum(
+        (power[:, first::_BINS_PER_STEP] for first in range(1, _BINS_PER_STEP)), power[:, ::_BINS_PER_STEP]
+    )
+    level_db = long_term_level_db(steps)
+    high_hz, order = min(upper_edge(steps, level_db) or whole, whole)
+    band = Passband(0.0, high_hz, order, _notches(level_db[min(high_hz, TOP_HZ) > STEPS_HZ]))
+    return band, _features(power, level_db, band)
 
 
-def _powers(samples: np.ndarray) -> np.ndarray:
-    spectra = scipy.fft.rfft(sliding_window_view(samples, len(_WINDOW))[:: len(_WINDOW) * 3 // 8] * _WINDOW)
-    return (spectra.real**2 + spectra.imag**2)[:, :-1]
-
-
-def _decibels(power: np.ndarray) -> np.ndarray:
-    return 10 * np.log10(power.astype(float) + 1e-20)
-
-
-def _upper_edge(power: np.ndarray) -> tuple[float, int] | None:
-    steps = power.reshape(len(power), -1, _BINS_PER_STEP) @ np.ones(_BINS_PER_STEP, np.float32)
-    level_db = 2 * _decibels(np.sqrt(steps).mean(0))
-    found, top_hz = None, _TOP_HZ
-    while (edge := _best_edge(level_db, top_hz)) and _is_cut_off(edge, steps, top_hz):
-        found, top_hz = (float(round(edge.hz, -1)), edge.order), 0.96 * edge.hz
-        if edge.order >= 48 and 0.9 < edge.hz / TELEPHONE_NYQUIST_HZ < 0.99:
-            found = TELEPHONE_NYQUIST_HZ, WALL_ORDER
-    return found
+def refined(band: Passband, features: np.ndarray) -> Passband:
+    """Return the plain band with the trained estimator's edges."""
+    estimates = _estimator().estimate(features)
+    high_hz, order = band.high_hz, band.order
+    if high_hz == TELEPHONE_NYQUIST_HZ and estimates["telephone_hz"] > 0:
+        high_hz = round(high_hz - estimates["telephone_hz"], -1)
+        order = round(max(estimates["telephone_order"], EDGE_SCALES["telephone_order"][0]))
+    return Passband(round(max(estimates["low_hz"], 0.0), -1), high_hz, order, band.notches_hz)
 
 
 @cache
-def _candidate_falls_db() -> np.ndarray:
-    """Return (n_orders, n_edges, n_steps - 1): each filter's change in gain from step to step."""
-    gains_db = low_pass_db(_STEPS_HZ, _EDGES_HZ[:, None], _ORDERS[:, None, None])
-    return np.diff(gains_db).astype(np.float32)
+def _estimator() -> Estimator:
+    return Estimator.from_arrays(EDGE_SCALES, builtin("edges"))
 
 
-def _best_edge(level_db: np.ndarray, top_hz: float) -> _Edge | None:
-    """Return the likeliest filter, and the step at which its fall meets a floor of noise."""
-    n_steps, n_edges = int(np.searchsorted(_STEPS_HZ, top_hz)), int(np.searchsorted(_EDGES_HZ, top_hz))
-    if n_edges == 0:
-        return None
-    falls_db = _candidate_falls_db()[:, :n_edges, : n_steps - 1]
-    changes_db = np.diff(level_db[:n_steps]).astype(np.float32)
-    evidence = np.cumsum(_surprise(changes_db, 0) - _surprise(changes_db, falls_db), 2)
-    order, edge, last = np.unravel_index(evidence.argmax(), evidence.shape)
-    hz = float(_EDGES_HZ[edge])
-    inside_db = level_db[(hz - 400 < _STEPS_HZ) & (hz >= _STEPS_HZ)].mean()
-    # A whistle or a hum in the stop band is too narrow to count.
-    outside_db = np.median(sliding_window_view(np.pad(level_db[last + 1 : n_steps], 2, "edge"), 5), 1).max()
-    return _Edge(
-        hz, int(_ORDERS[order]), float(evidence[order, edge, last]), inside_db - outside_db, int(last) + 1
+def _features(power: np.ndarray, level_db: np.ndarray, band: Passband) -> np.ndarray:
+    """Return the shape of the spectrum's two ends, and how often the voice has each pitch."""
+    low = power[:, :_PITCH_BINS] / (power[:, 20:_PITCH_BINS].mean() + np.float32(1e-30)) + np.float32(1e-6)
+    ordered = np.sort(low[:, :_LOW_BINS].T)
+    quiet, loud = (ordered[:, int(share * len(low))] for share in (0.2, 0.9))
+    usual = (low[:, :_LOW_BINS] / low.sum(1, keepdims=True)).mean(0)
+
+    combs = np.cos(2 * np.pi * _BIN_HZ * np.arange(20, _PITCH_BINS)[:, None] / _PITCHES_HZ)
+    fits = np.gradient(np.gradient(-np.log(low[:, 20:]), axis=1), axis=1) @ combs.astype(np.float32)
+    pitches = np.bincount(fits.argmax(1) // 5, fits.max(1) ** 2, len(_PITCHES_HZ) // 5) + 1e-6
+
+    telephone = band.high_hz == TELEPHONE_NYQUIST_HZ
+    top_db = level_db[(STEPS_HZ > 2000) & (STEPS_HZ < 3750)]
+    parts = (
+        np.log([loud, usual]).ravel(),
+        np.log(quiet[::2] / quiet.mean()),
+        np.sqrt(pitches / pitches.sum()),
+        (top_db - top_db[:16].mean()) * telephone,
+        [telephone, np.log(band.high_hz)],
     )
+    return np.concatenate(parts, dtype=np.float32)
 
 
-def _surprise(changes_db: np.ndarray, expected_db: np.ndarray | float) -> np.ndarray:
-    """Return minus the log density of the changes: Student's t, wider where a steep fall is expected."""
-    scale = _WANDER_DB + 0.12 * np.abs(expected_db)
-    return (_TAILS + 1) / 2 * np.log1p(((changes_db - expected_db) / scale) ** 2 / _TAILS) + np.log(scale)
-
-
-def _is_cut_off(edge: _Edge, steps: np.ndarray, top_hz: float) -> bool:
-    return edge.hz <= _HIGHEST_EDGE_HZ and edge.depth_db >= _DEEP_DB
-
-
-def _lower_edge(spectrum_db: np.ndarray, high_hz: float) -> float:
-    hz = _BIN_HZ * np.argmax(spectrum_db > spectrum_db.max() - 10)
-    return float(round(hz * 1.1, -1)) if hz > (225 if high_hz <= 4000 else 290) else 0.0
-
-
-def _notches(spectrum_db: np.ndarray, low_hz: float, high_hz: float) -> tuple[tuple[float, float], ...]:
-    return ()
+def _notches(level_db: np.ndarray) -> tuple[tuple[float, float], ...]:
+    """Return the valleys that are deeper than any between formants, each out to where its sides level off."""
+    rims_db = np.minimum(np.maximum.accumulate(level_db), np.maximum.accumulate(level_db[::-1])[::-1])
+    notches: list[tuple[float, float]] = []
+    for start, stop in runs(rims_db - level_db > _NOTCH_DB):
+        first, last = start - 1, stop
+        while first > 0 and level_db[first - 1] > level_db[first] + _NOTCH_SIDE_DB:
+            first -= 1
+        while last < len(level_db) - 1 and level_db[last + 1] > level_db[last] + _NOTCH_SIDE_DB:
+            last += 1
+        if min(level_db[first], level_db[last]) - level_db[start:stop].min() > _NOTCH_DB - 8:
+            notches.append((round(float(STEPS_HZ[first]), -1) + 30, round(float(STEPS_HZ[last]), -1) - 30))
+    return tuple(notches)

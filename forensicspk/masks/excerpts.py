@@ -16,6 +16,8 @@ def representative_pieces(speech: Speech) -> list[np.ndarray]:
 
     Digital silence and the middles of long pauses are left out, and so is a constant offset.
     """
+    if len(speech.active) == 0:
+        return []
     near_speech = np.convolve(speech.active, np.ones(2 * _LONGEST_PAUSE_FRAMES + 1, bool))
     wanted = near_speech[_LONGEST_PAUSE_FRAMES:-_LONGEST_PAUSE_FRAMES] | ~speech.active.any()
     frames = speech.samples.reshape(-1, HOP)
@@ -28,4 +30,5 @@ def representative_pieces(speech: Speech) -> list[np.ndarray]:
     pieces = np.array_split(kept, max(1, round(len(kept) / _PIECE_FRAMES)))
     chosen = np.linspace(0, len(pieces) - 1, min(len(pieces), _MOST_PIECES)).round().astype(int)
     stretches = [frames[pieces[index]].ravel() for index in chosen]
-    return [stretch - stretch.mean() for stretch in stretches]
+    offset = np.mean([stretch.mean() for stretch in stretches])
+    return [stretch - offset for stretch in stretches]
