@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from forensicspk.audio.container_faults import SUFFIXES
+from forensicspk.audio.container_faults import SUFFIXES as AUDIO_SUFFIXES
 from forensicspk.audio.speech import Segment
 from forensicspk.corpus.tables import read_csv, write_csv
 from forensicspk.errors import InputError
@@ -173,7 +173,7 @@ def _folder_rows(folder: Path, required: Collection[str]) -> dict[str, dict[str,
         children[:] = sorted(child for child in children if not child.startswith((".", "__MACOSX")))
         for name in sorted(names):
             file = Path(parent, name).relative_to(folder)
-            if file.suffix.casefold() in SUFFIXES and not name.startswith("."):
+            if file.suffix.casefold() in AUDIO_SUFFIXES and not name.startswith("."):
                 speaker, session, *_ = (*file.parts[:-1], "", "")
                 # Loose files may all come from one occasion, so they count as one session.
                 own = {"path": file.as_posix(), "speaker": speaker, "session": session or speaker}
