@@ -21,6 +21,8 @@ COMMANDS = (
     "evaluate",
     "case",
     "methods",
+    "population",
+    "models",
     "train",
     "doctor",
     "window",
