@@ -87,6 +87,24 @@ class Speech:
         return self.frames(int(spoken[first]), int(spoken[first + wanted - 1]) + 1)
 
 
+def thinned(speech: Speech, most_s: float, piece_s: float = 10) -> Speech:
+    """Return about `most_s` of net speech, in pieces from all through a longer recording."""
+    if speech.speech_s <= most_s:
+        return speech
+    # Pieces of equal length that hold speech, so that long silences are dropped too.
+    pieces = np.arange(len(speech.active)) // round(piece_s * FRAMES_PER_S)
+    spoken = np.bincount(pieces, speech.active)
+    candidates = np.flatnonzero(spoken >= spoken.max() / 4)
+    count = min(len(candidates), round(most_s * FRAMES_PER_S / spoken[candidates].mean()))
+    kept = np.isin(pieces, candidates[np.linspace(0, len(candidates) - 1, count).round().astype(int)])
+
+    frames = np.round(speech.frame_times_s()[kept] * FRAMES_PER_S).astype(int)
+    runs = np.split(frames, np.flatnonzero(np.diff(frames) != 1) + 1)
+    spans = tuple(Segment(int(run[0]) / FRAMES_PER_S, int(run[-1] + 1) / FRAMES_PER_S) for run in runs)
+    samples, active = speech.samples.reshape(-1, HOP)[kept].ravel(), speech.active[kept]
+    return replace(speech, samples=levelled(samples, active), active=active, spans=spans, phones=())
+
+
 def levelled(samples: np.ndarray, active: np.ndarray) -> np.ndarray:
     """Return float32 samples whose active frames (all, if none is active) have an RMS of SPEECH_RMS."""
     frames = np.array(samples, np.float32).reshape(-1, HOP)

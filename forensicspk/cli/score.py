@@ -27,12 +27,9 @@ def score(known: Path, questioned: Path, out: Path, system: "System") -> None:
       forensicspk score suspects.csv calls.csv --out scores.csv
     """
     from forensicspk import engine
-    from forensicspk.engine.batch import check_scores_path
 
-    check_scores_path(out)
     with progress_bar() as progress:
-        table = engine.score(known, questioned, system, progress)
-    engine.write_scores(table, out)
+        table = engine.score(known, questioned, system, out, progress)
     for failure in table.failures.values():
         click.echo(f"Left out: {failure}", err=True)
     reasons = Counter(reason for pair in table.reasons.values() for reason in pair)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from forensicspk import __version__
 from forensicspk.conditions.condition import Condition
 from forensicspk.engine.requests import Sex
 from forensicspk.engine.results import Inspection, Reference
@@ -62,8 +63,11 @@ class Proof:
 
 
 class Basis(ABC):
-    def __init__(self, scorers: Sequence[Scorer]) -> None:
+    """`identity` holds all that its ratios depend on, beside the recordings."""
+
+    def __init__(self, scorers: Sequence[Scorer], *settings: object) -> None:
         self.scorers = scorers
+        self.identity = (__version__, [scorer.key for scorer in scorers], settings)
 
     def methods(self, cell: Cell, sex: Sex) -> list[Method]:
         """Return the methods that score this cell, with any back end fitted."""

@@ -1,26 +1,35 @@
 """Many known against many questioned files, in bounded memory. A bad file is reported and left out."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from forensicspk.corpus.cache import digest
 from forensicspk.corpus.manifest import Entry, read_manifest
 from forensicspk.corpus.tables import write_csv
 from forensicspk.engine.basis import Basis
 from forensicspk.engine.exhibits import examine, exhibit_of
 from forensicspk.engine.requests import Exhibit, Sex, System
 from forensicspk.engine.results import ScoreTable
-from forensicspk.engine.weighing import Party, open_basis, weigh
+from forensicspk.engine.resuming import restore_progress, resume_path, save_progress
+from forensicspk.engine.weighing import Outcomes, Party, open_basis, weigh
 from forensicspk.errors import InputError
 from forensicspk.methods.base import Side
 from forensicspk.parallel import map_items, worker_count
 from forensicspk.progress import Progress, silent
+from forensicspk.storage import file_sha256
+
+MOST_PAIRS = 25_000_000
 
 # Each side holds about this much sound, and no more files than this, in memory at once.
 _BLOCK_S = 3 * 3600
 _BLOCK_FILES = 1000
+_FILES_PER_WORKER = 8
 
 _COLUMNS = ("known", "questioned", "score", "log10_lr")
 
@@ -39,13 +48,28 @@ class Listed:
 
 
 def score(
-    known_manifest: Path, questioned_manifest: Path, system: System, progress: Progress = silent
+    known_manifest: Path,
+    questioned_manifest: Path,
+    system: System,
+    out: Path | None = None,
+    progress: Progress = silent,
 ) -> ScoreTable:
-    """Compare every pair of two manifests. Each result equals `compare` on that pair alone."""
+    """Compare every pair of two manifests. Each result equals `compare` on that pair alone.
+
+    Given `out`, the table is written there, and an interrupted run carries on where it stopped.
+    """
+    if out:
+        check_scores_path(out)
     known, questioned = (
-        [Listed.of(entry) for entry in read_manifest(path)] for path in (known_manifest, questioned_manifest)
+        list(map(Listed.of, read_manifest(path))) for path in (known_manifest, questioned_manifest)
     )
-    return tabulate(known, questioned, open_basis(system, True, progress), progress)
+    table = tabulate(
+        known, questioned, open_basis(system, True, progress), progress, out and resume_path(out)
+    )
+    if out:
+        write_scores(table, out)
+        resume_path(out).unlink(missing_ok=True)
+    return table
 
 
 def search(
@@ -81,9 +105,17 @@ def write_scores(table: ScoreTable, path: Path) -> None:
 
 
 def tabulate(
-    known: Sequence[Listed], questioned: Sequence[Listed], basis: Basis, progress: Progress
+    known: Sequence[Listed],
+    questioned: Sequence[Listed],
+    basis: Basis,
+    progress: Progress,
+    resume: Path | None = None,
 ) -> ScoreTable:
     shape = (len(known), len(questioned))
+    if shape[0] * shape[1] > MOST_PAIRS:
+        raise InputError(
+            f"{shape[0]:,} by {shape[1]:,} files is more than {MOST_PAIRS:,} pairs. Split the lists."
+        )
     table = ScoreTable(
         known=tuple(item.name for item in known),
         questioned=tuple(item.name for item in questioned),
@@ -93,46 +125,76 @@ def tabulate(
         failures={},
         raw_scores={scorer.name: np.full(shape, np.nan, np.float32) for scorer in basis.scorers},
     )
-    for rows in _blocks(known, "known", basis, table.failures, progress):
-        for columns in _blocks(questioned, "questioned", basis, table.failures, progress):
-            outcomes = weigh(list(rows.values()), list(columns.values()), basis, progress)
-            i, j = list(rows), list(columns)
-            block = np.ix_(i, j)
-            table.scores[block], table.log10_lrs[block] = outcomes.scores, outcomes.log10_lrs
-            for index, scorer in enumerate(basis.scorers):
-                table.raw_scores[scorer.name][block] = outcomes.raw[..., index]
-            table.reasons.update(
-                {(i[a], j[b]): outcomes.reasons[a, b] for a, b in np.argwhere(outcomes.declined)}
+    done = np.zeros(shape, bool)
+    job = cache(lambda: digest((basis.identity, [(item, _sha256(item)) for item in (*known, *questioned)])))
+    if resume and resume.is_file():
+        restore_progress(resume, job(), table, done)
+
+    def blocks(listed: Sequence[Listed], finished: ArrayLike, side: Side) -> Iterator[dict[int, Party]]:
+        return _blocks(
+            {i: listed[i] for i in np.flatnonzero(np.logical_not(finished)).tolist()},
+            side,
+            basis,
+            table.failures,
+            progress,
+        )
+
+    for rows in blocks(known, done.all(1), "known"):
+        for columns in blocks(questioned, done[list(rows)].all(0), "questioned"):
+            _fill(
+                table,
+                list(rows),
+                list(columns),
+                weigh(list(rows.values()), list(columns.values()), basis, progress),
             )
+            done[np.ix_(list(rows), list(columns))] = True
+            if resume and not done[-1, -1]:
+                save_progress(resume, job(), table, done)
+            # Let go of the sound before the next block is read.
             columns.clear()
         rows.clear()
+    if not done.any():
+        raise InputError(next(iter(table.failures.values()), "There are no recordings to compare."))
     return table
 
 
-def _blocks(
-    listed: Sequence[Listed], side: Side, basis: Basis, failures: dict[str, str], progress: Progress
-) -> Iterator[dict[int, Party]]:
-    """Yield the readable files a block at a time, under their places in the list."""
+def _sha256(item: Listed) -> str | None:
+    return file_sha256(item.exhibit.path) if os.access(item.exhibit.path, os.R_OK) else None
 
-    def prepare(item: Listed) -> Party | InputError:
+
+def _fill(table: ScoreTable, rows: list[int], columns: list[int], outcomes: Outcomes) -> None:
+    block = np.ix_(rows, columns)
+    table.scores[block], table.log10_lrs[block] = outcomes.scores, outcomes.log10_lrs
+    for index, raw in enumerate(table.raw_scores.values()):
+        raw[block] = outcomes.raw[..., index]
+    table.reasons.update(
+        {(rows[i], columns[j]): outcomes.reasons[i, j] for i, j in np.argwhere(outcomes.declined)}
+    )
+
+
+def _blocks(
+    listed: Mapping[int, Listed], side: Side, basis: Basis, failures: dict[str, str], progress: Progress
+) -> Iterator[dict[int, Party]]:
+    """Yield the readable files a block at a time, under their places in the table."""
+
+    def prepare(index: int) -> Party | InputError:
+        item = listed[index]
         try:
             return Party([examine(item.exhibit)], side, basis, item.sex if side == "questioned" else None)
         except InputError as error:
             return error
 
     block: dict[int, Party] = {}
-    held_s, readable, step = 0.0, 0, 8 * worker_count()
-    for start in range(0, len(listed), step):
-        progress(f"Reading the {side} recordings", start, len(listed))
-        for index, party in enumerate(map_items(prepare, listed[start : start + step]), start):
+    held_s, places, step = 0.0, list(listed), _FILES_PER_WORKER * worker_count()
+    for start in range(0, len(places), step):
+        progress(f"Reading the {side} recordings", start, len(places))
+        indices = places[start : start + step]
+        for index, party in zip(indices, map_items(prepare, indices), strict=True):
             if isinstance(party, InputError):
                 failures[listed[index].name] = str(party)
             else:
                 block[index] = party
-                held_s, readable = held_s + party.sample.recorded.duration_s, readable + 1
-        if block and (held_s >= _BLOCK_S or len(block) >= _BLOCK_FILES or start + step >= len(listed)):
-            progress(f"Reading the {side} recordings", min(start + step, len(listed)), len(listed))
+                held_s += party.sample.recorded.duration_s
+        if block and (held_s >= _BLOCK_S or len(block) >= _BLOCK_FILES or indices[-1] == places[-1]):
             yield block
             block, held_s = {}, 0.0
-    if not readable:
-        raise InputError(failures[listed[0].name] if listed else f"There is no {side} recording to compare.")

@@ -14,6 +14,7 @@ from forensicspk.engine.scorers import SEED, Scorer
 from forensicspk.engine.scoring import Cell
 from forensicspk.engine.stored_calibration import StoredCalibration, calibration_path
 from forensicspk.evidence.validation import validate
+from forensicspk.storage import file_sha256
 
 _REMEDY = "Give a reference population to calibrate on."
 _NOT_VALIDATED = (
@@ -24,7 +25,9 @@ _NOT_VALIDATED = (
 
 class BuiltInBasis(Basis):
     def __init__(self, scorers: Sequence[Scorer], combiner: str, folder: Path) -> None:
-        super().__init__(scorers)
+        super().__init__(
+            scorers, combiner, [file_sha256(path) for path in sorted(folder.glob("calibration/*.npz"))]
+        )
         self._combiner = combiner
         self._folder = folder
         self._loaded: dict[Path, StoredCalibration] = {}

@@ -122,7 +122,8 @@ def score_scenes(
         return store.arrays(("scene", material, scene, scorer.key), compute)["scores"][*pairs.T]
 
     rounds = [draw_round(number, rng) for number in range(request.rounds)]
-    names, columns, damage = [], [], []
+    names: list[str] = []
+    columns, damage = [], []
     for scenes in rounds:
         for scene in scenes:
             progress("Scoring simulated cases", len(names), sum(map(len, rounds)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from forensicspk.audio.speech import Speech
 from forensicspk.engine.basis import Basis, Proof
-from forensicspk.engine.exhibits import Examined, as_sample, examine
+from forensicspk.engine.exhibits import MOST_SCORED_S, Examined, as_sample, examine
 from forensicspk.engine.requests import CompareRequest, Exhibit
 from forensicspk.engine.results import Comparison, Contribution, Grade, LikelihoodRatio
 from forensicspk.engine.scorers import provenance
@@ -115,7 +115,11 @@ def _missing_statements(request: CompareRequest, proof: Proof) -> list[str]:
 
 
 def _remarks(known: Party, questioned: Party, basis: Basis, outcomes: Outcomes) -> tuple[str, ...]:
-    remarks = []
+    remarks = [
+        f"{inspection.path.name} is long, so {MOST_SCORED_S // 60} minutes from all through it were scored."
+        for inspection in (*known.inspections, *questioned.inspections)
+        if inspection.condition.speech_s > MOST_SCORED_S
+    ]
     if len({nearest_anchor(inspection.condition).channel for inspection in known.inspections}) > 1:
         remarks.append("The known recordings differ in condition, so each was brought to that of the worst.")
     if np.isnan(outcomes.raw).all() and WITHHELD not in outcomes.reasons[0, 0]:

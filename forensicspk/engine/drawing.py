@@ -39,8 +39,8 @@ def pictures_of(
 
 def _scored(part: Examined, side: Side, cell: Cell, scorers: Sequence[Scorer]) -> Picture:
     for scorer in () if why_unscorable([part.inspection], side) else scorers:
-        if mask := scorer.method.mask(part.speech, cell.setting(scorer.method, side), side):
-            return Picture(part.inspection, part.speech, mask, mask_is_scored=True)
+        if mask := scorer.method.mask(part.scored, cell.setting(scorer.method, side), side):
+            return Picture(part.inspection, part.scored, mask, mask_is_scored=True)
     return estimated_picture(part)
 
 

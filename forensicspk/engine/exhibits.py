@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 from forensicspk.audio.intake import read_recording
 from forensicspk.audio.labels import read_phones
 from forensicspk.audio.recording import Finding, Recording
 from forensicspk.audio.selection import select_speech
-from forensicspk.audio.speech import Speech, join
+from forensicspk.audio.speech import Speech, join, thinned
 from forensicspk.conditions.condition import Condition
 from forensicspk.conditions.grid import missing, worse_of
 from forensicspk.conditions.measure import measure
@@ -17,6 +17,9 @@ from forensicspk.engine.requests import Exhibit
 from forensicspk.engine.results import Inspection
 from forensicspk.engine.scoring import HeldSample, nearest_anchor, put_through
 from forensicspk.progress import Progress, silent
+
+# More speech than this costs time and memory, and no longer moves a score.
+MOST_SCORED_S = 900
 
 SEVERAL_SPEAKERS = Finding(
     "several-speakers",
@@ -29,6 +32,11 @@ SEVERAL_SPEAKERS = Finding(
 class Examined:
     inspection: Inspection
     speech: Speech
+
+    @cached_property
+    def scored(self) -> Speech:
+        """The speech that methods get: all of it, unless it is very long."""
+        return thinned(self.speech, MOST_SCORED_S)
 
 
 def inspect(exhibit: Exhibit, progress: Progress = silent) -> Inspection:
@@ -74,7 +82,7 @@ def as_sample(parts: Sequence[Examined]) -> HeldSample:
     """Return one speaker's recordings as one, each first brought to the condition of the worst."""
     conditions = [part.inspection.condition for part in parts]
     if len(parts) == 1:
-        return HeldSample(parts[0].speech, conditions[0])
+        return HeldSample(parts[0].scored, conditions[0])
     # In the order of their content, so that the order of the files does not matter.
     parts = sorted(parts, key=lambda part: (part.inspection.sha256, part.inspection.channel))
     heard = [part for part in parts if part.speech.speech_s > 0] or parts
@@ -82,7 +90,7 @@ def as_sample(parts: Sequence[Examined]) -> HeldSample:
     worst = reduce(worse_of, channels)
     speech = join(
         [
-            put_through(part.speech, missing(own, worst), "known")
+            put_through(part.scored, missing(own, worst), "known")
             for part, own in zip(heard, channels, strict=True)
         ]
     )

@@ -51,7 +51,7 @@ class PopulationBasis(Basis):
         use_cache: bool,
         progress: Progress,
     ) -> None:
-        super().__init__(scorers)
+        super().__init__(scorers, combiner, population.fingerprint)
         self._combiner = combiner
         self._population = population
         self._store = Store(Cache() if use_cache else None)

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from forensicspk.audio.speech import HOP, SPEECH_RMS, Segment, Speech, join, thinned
+
+
+def counting(n_frames, **fields):
+    """Speech whose samples tell which frame they came from, with a pause in every fourth second."""
+    frames = np.arange(n_frames)
+    return Speech(np.repeat(frames + 1, HOP).astype(np.float32), frames // 100 % 4 > 0, **fields)
+
+
+@pytest.mark.parametrize("position", [0, 0.4, 1])
+def test_an_excerpt_holds_the_net_speech_asked_for_at_the_standard_level(position):
+    excerpt = counting(3000).excerpt(7.5, position)
+    assert excerpt.speech_s == 7.5
+    assert np.sqrt(np.mean(excerpt.samples.reshape(-1, HOP)[excerpt.active] ** 2)) == pytest.approx(
+        SPEECH_RMS
+    )
+
+
+def test_thinning_samples_the_whole_recording_and_keeps_its_timeline():
+    thin = thinned(counting(30_000, spans=(Segment(50, 350),)), 30)
+    assert thin.speech_s == pytest.approx(30, rel=0.1)
+    assert (thin.spans[0].start_s, thin.spans[-1].end_s) == (50, 350)
+    original_frames = thin.samples[::HOP] / thin.samples[0] - 1
+    assert thin.frame_times_s() == pytest.approx(50 + original_frames / 100, abs=1e-3)
+
+
+def test_joining_moves_each_parts_phones_with_it():
+    part = counting(200, phones=(Segment(0.5, 0.75, "a"),))
+    assert join([part, part]).phones == (Segment(0.5, 0.75, "a"), Segment(2.5, 2.75, "a"))
