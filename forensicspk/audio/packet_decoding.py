@@ -194,6 +194,8 @@ class _StreamReader:
 def _samples(frame: av.AudioFrame) -> np.ndarray:
     """Return (n_samples, n_channels) float32."""
     channels = frame.layout.nb_channels
+    if frame.format.name == "s16":  # Spares AMR and FLAC the cost of setting up a converter.
+        return np.multiply(frame.to_ndarray().reshape(-1, channels), 2.0**-15, dtype=np.float32)
     if frame.format.name != "flt" and not (frame.format.name == "fltp" and channels == 1):
         limits.check_rate(frame.sample_rate)
         limits.check_channels(channels)
