@@ -1,0 +1,1 @@
+"""Dialogs for the work that is done now and then."""

@@ -1,0 +1,1 @@
+"""The menus, and through them every keyboard shortcut."""

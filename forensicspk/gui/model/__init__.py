@@ -1,0 +1,1 @@
+"""What the window holds, free of Qt: exhibits, selections, undo and runs."""

@@ -1,0 +1,162 @@
+"""A case as the window works on it: what is shown, what can be undone, and what stops a comparison."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from forensicspk.case import Case, CaseExhibit, Details, Run
+from forensicspk.engine.results import Comparison
+from forensicspk.gui.model.marking import Marking
+from forensicspk.methods.base import Side
+
+SIDES: tuple[Side, ...] = ("questioned", "known")
+OTHER: dict[Side, Side] = {"questioned": "known", "known": "questioned"}
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    undo: Callable[[], None]
+    redo: Callable[[], None]
+
+
+class Document:
+    """Every change goes to the case, which saves it or raises `InputError`. An undo is a change too."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.items: dict[int, CaseExhibit] = {}
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self._seen: tuple[object, object] = (None, None)
+        self._shown: dict[Side, int] = {}
+        self._result: tuple[Run, Comparison] | None = None
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Take in what has changed in the case, perhaps on a job's thread. Return whether anything has."""
+        state, folder = self.case.store.state, self.case.folder
+        if state is self._seen[0] and folder == self._seen[1]:
+            return False
+        self._seen = state, folder
+        self.items = {item.number: item for item in self.case.exhibits}
+        return True
+
+    @property
+    def title(self) -> str:
+        return self.case.details.reference or (self.case.folder.name if self.case.folder else "Untitled case")
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        return self.case.folder is None and bool(self.done or self.case.runs)
+
+    def on_side(self, side: Side) -> list[CaseExhibit]:
+        return [item for item in self.items.values() if item.side == side]
+
+    def shown(self, side: Side) -> CaseExhibit | None:
+        item = self.items.get(self._shown.get(side, 0))
+        return item if item and item.side == side else next(iter(self.on_side(side)), None)
+
+    def show(self, number: int) -> None:
+        if number in self.items:
+            self._shown[self.items[number].side] = number
+
+    @property
+    def run(self) -> Run | None:
+        return self._result[0] if self._result and not self.case.results_hidden else None
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self._result[1] if self._result and not self.case.results_hidden else None
+
+    def show_run(self, run: Run) -> None:
+        self._result = run, self.case.result(run)
+        self.show(run.questioned)
+
+    def staleness(self) -> str | None:
+        """Return why the shown result is not what Compare would now give, if it is not."""
+        run, questioned = self.run, self.shown("questioned")
+        if run is None:
+            return None
+        if reason := self.case.staleness(run):
+            return reason
+        if questioned and questioned.exhibit != self.case.exhibit(run.questioned).exhibit:
+            return f"This run is for {self.case.exhibit(run.questioned).name}, not the recording now shown."
+        if run.system != self.case.store.state.choices.system:
+            return "This run used another method or population than the one now chosen."
+        return None
+
+    def obstacle(self) -> str | None:
+        """Return what the analyst must do before Compare can be pressed."""
+        if self.case.read_only:
+            return self.case.read_only
+        if self.case.results_hidden:
+            return "A review is under way, with the results hidden."
+        if missing := [side for side in SIDES if not self.on_side(side)]:
+            return f"Add a {' and a '.join(missing)} recording."
+        compared = [*self.on_side("known"), self.shown("questioned")]
+        return next(filter(None, (undecided(item) for item in compared if item)), None)
+
+    def change_exhibit(self, name: str, number: int, **changes: Any) -> None:
+        """Change fields of an exhibit's `Exhibit`, such as its channel."""
+        self._update(name, number, exhibit=replace(self.items[number].exhibit, **changes))
+
+    def mark(self, name: str, number: int, marking: Marking, duration_s: float) -> None:
+        exhibit = replace(self.items[number].exhibit, segments=marking.compared(duration_s))
+        self._update(name, number, exhibit=exhibit, marks=marking.marks)
+
+    def move(self, number: int) -> None:
+        self._update("Change side", number, side=OTHER[self.items[number].side])
+        self.show(number)
+
+    def annotate(self, number: int, notes: str) -> None:
+        self._update("Edit notes", number, notes=notes)
+
+    def remove(self, number: int) -> None:
+        case = self.case
+        self._do("Remove", partial(case.restore_exhibit, number), partial(case.remove_exhibit, number))
+
+    def describe(self, details: Details) -> None:
+        describe = self.case.set_details
+        self._do("Edit details", partial(describe, self.case.details), partial(describe, details))
+
+    def choose(self, name: str, **changes: Any) -> None:
+        """Change fields of the case's `Choices`."""
+        before, choose = self.case.choices, self.case.set_choices
+        self._do(name, partial(choose, before), partial(choose, replace(before, **changes)))
+
+    def choose_system(self, name: str, **changes: Any) -> None:
+        self.choose(name, system=replace(self.case.choices.system, **changes))
+
+    def undo(self) -> None:
+        self.done[-1].undo()
+        self.undone.append(self.done.pop())
+        self.refresh()
+
+    def redo(self) -> None:
+        self.undone[-1].redo()
+        self.done.append(self.undone.pop())
+        self.refresh()
+
+    def _update(self, name: str, number: int, **changes: Any) -> None:
+        before = {field: getattr(self.items[number], field) for field in changes}
+        update = partial(self.case.update_exhibit, number)
+        self._do(name, partial(update, **before), partial(update, **changes))
+
+    def _do(self, name: str, undo: Callable[[], None], redo: Callable[[], None]) -> None:
+        head = self.case.head
+        redo()
+        if self.case.head != head:
+            self.done.append(Step(name, undo, redo))
+            self.undone.clear()
+        self.refresh()
+
+
+def undecided(item: CaseExhibit) -> str | None:
+    """Return why an exhibit's marks select nothing. The engine would take that for the whole recording."""
+    if not item.marks or item.exhibit.segments:
+        return None
+    if Marking.of(item).speaker is None:
+        return f"Choose which speaker of {item.name} to compare."
+    return f"The segments of {item.name} leave nothing to compare."

@@ -1,0 +1,28 @@
+"""Short texts that several views share."""
+
+from forensicspk.engine.requests import System
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def power_of_ten(power: int) -> str:
+    """Return a ratio for an axis: 1/100, 1, 1000 or 10⁵."""
+    if abs(power) > 3:
+        return f"10{str(power).translate(_SUPERSCRIPTS)}"
+    return f"1/{10**-power}" if power < 0 else str(10**power)
+
+
+def signed(value: float, style: str) -> str:
+    return format(value, style).replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def population_name(system: System) -> str:
+    if system.population is None:
+        return "Built-in calibration"
+    path = system.population
+    name = path.parent.name if path.stem == "manifest" else path.name
+    return ", ".join([name, *(f"{column} {value}" for column, value in system.population_filter.items())])

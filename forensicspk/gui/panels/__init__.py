@@ -1,0 +1,1 @@
+"""The panels at either side of the window."""

@@ -1,0 +1,56 @@
+"""The right panel: the choices, the Compare button, the result, and its export."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from forensicspk.gui.panels.choices import Choices
+from forensicspk.gui.panels.result import ResultCard
+from forensicspk.gui.session import COMPARING, Session
+from forensicspk.gui.widgets import button, column, framed, label, row, scrolling, show_text, tip
+
+
+class ComparePanel(QWidget):
+    def __init__(
+        self, session: Session, choices: Choices, preview: Callable[[], object], export: Callable[[], object]
+    ) -> None:
+        super().__init__(minimumWidth=270)
+        self._session, self.choices = session, choices
+        self.compare = button(
+            "Compare", self.press, "primary", "Compare the known with the questioned voice (Ctrl+Enter)"
+        )
+        self.obstacle = label("", "muted", wrap=True)
+        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.result = ResultCard(session)
+        self.preview, self.export = button("Preview report", preview), button("Export PDF…", export)
+        self._setup = framed(
+            column(choices, self.compare, self.obstacle, spacing=7, margins=(10, 10, 10, 10)), "card"
+        )
+        reading = scrolling(framed(column(self.result, margins=(12, 0, 10, 0))))
+        self._outcome = framed(
+            column(reading, row(self.preview, self.export, margins=(10, 0, 10, 0)), margins=(0, 10, 0, 10)),
+            "card",
+        )
+        layout = column(self._setup, self._outcome, margins=(0, 8, 8, 8))
+        layout.setStretchFactor(self._outcome, 1)
+        self.setLayout(layout)
+        session.changed.connect(self._show)
+
+    def press(self) -> None:
+        self.choices.commit()
+        if self._session.jobs.running(COMPARING):
+            self._session.jobs.cancel(COMPARING)
+        else:
+            self._session.compare()
+
+    def _show(self) -> None:
+        session, run = self._session, self._session.document.run
+        running, obstacle = session.jobs.running(COMPARING), session.obstacle()
+        self.compare.setText("Cancel" if running else "Compare")
+        self.compare.setEnabled(running or not obstacle)
+        show_text(self.obstacle, obstacle or "")
+        stale = session.case.staleness(run) if run else None
+        for each in (self.preview, self.export):
+            each.setEnabled(run is not None and not stale)
+            each.setToolTip(tip(f"{stale} Compare again first." if stale else ""))

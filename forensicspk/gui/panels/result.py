@@ -1,0 +1,134 @@
+"""The result, in plain words."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from forensicspk.engine.results import Comparison
+from forensicspk.evidence import wording
+from forensicspk.gui.model.phrases import counted, signed
+from forensicspk.gui.panels.gauge import Gauge
+from forensicspk.gui.session import COMPARING, Session
+from forensicspk.gui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    badge,
+    column,
+    empty,
+    framed,
+    label,
+    restyle,
+    show_text,
+    tip,
+)
+
+_GRADES = {
+    "validated": ("Validated for this case", "good"),
+    "indicative": ("Indicative: not validated for this case", "warning"),
+    "declined": ("Declined", "danger"),
+}
+_MEANINGS = {
+    "Score": (
+        "Comparable across pairs: the log10 ratio before bounding or, if declined, the method's raw score."
+    ),
+    "EER": "Equal error rate: how often the method errs, where both kinds of error are equally common.",
+    "Cllr": "The cost of the validation's ratios. 0 is perfect, and 1 is no better than saying nothing.",
+}
+
+
+class ResultCard(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Result")
+        self._session = session
+        self._shown: object = None
+        self.placeholder = label("", "muted", wrap=True)
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.stale = label(wrap=True)
+        self._stale_strip = framed(
+            column(label("Stale", "strong"), self.stale, spacing=0, margins=(8, 4, 8, 6)), "warning"
+        )
+        self.grade, self.ratio, self._interval = badge(), label("", "title"), ElidedLabel("muted")
+        self.statement, self.verbal = label(wrap=True), label("", "strong", wrap=True)
+        self.statement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._gauge = Gauge()
+        self.figures = {name: label("", "subtitle") for name in _MEANINGS}
+        grid = QGridLayout(verticalSpacing=0)
+        for place, (name, value) in enumerate(self.figures.items()):
+            for line, each in enumerate((label(name, "heading"), value)):
+                each.setToolTip(tip(_MEANINGS[name]))
+                grid.addWidget(each, line, place)
+        self._notes = column(spacing=6)
+        headline = column(self.ratio, self._interval, spacing=0)
+        self._body = framed(
+            column(
+                self.grade, headline, self._gauge, self.statement, self.verbal, grid, self._notes, spacing=7
+            )
+        )
+        self.setLayout(column(self.placeholder, self._stale_strip, self._body, STRETCH, spacing=8))
+        session.changed.connect(self._show)
+
+    def _show(self) -> None:
+        session, document = self._session, self._session.document
+        comparison, stale = document.comparison, document.staleness()
+        if session.case.results_hidden:
+            waiting = (
+                "The results are hidden until the reviewer has checked the selections and the population."
+            )
+        elif session.jobs.running(COMPARING):
+            waiting = "Comparing…"
+        else:
+            waiting = "The likelihood ratio will show here, with what it means and how far it can be trusted."
+        show_text(self.placeholder, "" if comparison else f"\n\n{waiting}")
+        self.stale.setText(stale or "")
+        self._stale_strip.setVisible(bool(stale))
+        self._body.setVisible(comparison is not None)
+        self._body.setEnabled(not stale)
+        if comparison and self._shown != (comparison, session.scale):
+            self._shown = comparison, session.scale
+            self._fill(comparison)
+
+    def _fill(self, comparison: Comparison) -> None:
+        lr, validation = comparison.lr, comparison.validation
+        text, tone = _GRADES[comparison.grade]
+        self.grade.setText(text)
+        restyle(self.grade, "tone", tone)
+        self.ratio.setText(f"LR ≈ {wording.ratio_text(lr.bounded)}" if lr else "No ratio")
+        self._interval.setText(_under_the_ratio(comparison))
+        self._gauge.show_ratio(lr)
+        declined = "\n\n".join(comparison.reasons)
+        self.statement.setText(wording.statement(lr.bounded) if lr else declined)
+        validated = lr is not None and comparison.grade == "validated"
+        show_text(
+            self.verbal,
+            wording.verbal_conclusion(lr.bounded, self._session.scale) if lr and validated else "",
+        )
+        self.figures["Score"].setText("–" if comparison.score is None else signed(comparison.score, ".2f"))
+        self.figures["EER"].setText(f"{validation.eer:.1f}%" if validation else "–")
+        self.figures["Cllr"].setText(f"{validation.cllr:.2f}" if validation else "–")
+        empty(self._notes)
+        for note in filter(None, self._notes_on(comparison)):
+            self._notes.addWidget(label(note, "muted", wrap=True))
+
+    def _notes_on(self, comparison: Comparison) -> list[str]:
+        lr, reference, run = comparison.lr, comparison.reference, self._session.document.run
+        notes = [wording.bound_note(lr.bounded, lr.unbounded), *comparison.reasons] if lr else []
+        if reference and comparison.sex:
+            speakers = counted(reference.speakers, {"f": "female", "m": "male"}[comparison.sex] + " speaker")
+            notes.append(
+                f"Calibrated on {speakers}."
+                + " The voice's sex was estimated." * (not comparison.request.sex)
+            )
+        if len(comparison.contributions) > 1:
+            scores = (
+                f"{c.method} {'withheld' if c.raw_score is None else signed(c.raw_score, '.3f')}"
+                for c in comparison.contributions
+            )
+            notes.append(f"Raw scores: {', '.join(scores)}.")
+        return [*notes, *comparison.remarks, *(self._session.case.departures(run) if run else ())]
+
+
+def _under_the_ratio(comparison: Comparison) -> str:
+    if (lr := comparison.lr) is None:
+        return "Declining is not a ratio of 1."
+    low, high = map(wording.ratio_text, lr.interval)
+    at_bound = "At the validation's bound" if wording.bound_note(lr.bounded, lr.unbounded) else ""
+    return " · ".join(filter(None, [f"95% interval {low} to {high}" * (low != high), at_bound]))

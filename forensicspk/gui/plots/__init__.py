@@ -1,0 +1,1 @@
+"""The plots and tables that explain a result."""

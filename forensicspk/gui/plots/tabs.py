@@ -1,0 +1,212 @@
+"""The tabs under the recordings. Each draws only while it is in view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from forensicspk.engine import insight
+from forensicspk.engine.results import Comparison
+from forensicspk.gui import theme
+from forensicspk.gui.plots import explorations, validation
+from forensicspk.gui.plots.voices import Voices
+from forensicspk.gui.session import Session
+from forensicspk.gui.table import Row, Table, number
+from forensicspk.gui.widgets import STRETCH, button, caption, column, framed, label, row
+from forensicspk.progress import Progress
+
+Explore = Callable[[Comparison, Progress], Sequence[insight.Reading]]
+
+
+class ResultTab(QStackedWidget):
+    """Shows `content` for the present result, or else a message that says why not."""
+
+    def __init__(self, session: Session, content: QWidget, purpose: str) -> None:
+        super().__init__()
+        self.session, self.content, self.purpose = session, content, purpose
+        self.message = label("", "muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.start = button("Work it out", self.explore)
+        self.addWidget(
+            framed(
+                column(
+                    STRETCH, self.message, row(STRETCH, self.start, STRETCH), STRETCH, margins=(60, 0, 60, 0)
+                )
+            )
+        )
+        self.addWidget(content)
+        self._drawn: object = None
+        session.changed.connect(self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        if comparison := self.session.document.comparison:
+            self.present(comparison)
+        elif self.session.case.results_hidden:
+            self.say("The results are hidden while the review checks the selections and the population.")
+        else:
+            self.say(f"{self.purpose}\nPress Compare to see it.")
+
+    def present(self, comparison: Comparison) -> None:
+        raise NotImplementedError
+
+    def explore(self) -> None:
+        """Start the work that the tab needs, if it needs any."""
+
+    def say(self, text: str, offer: bool = False) -> None:
+        self.message.setText(text)
+        self.start.setVisible(offer)
+        self.setCurrentIndex(0)
+
+    def draw_once(self, comparison: Comparison, draw: Callable[[], object]) -> None:
+        if self._drawn != (comparison, theme.current()):
+            self._drawn = comparison, theme.current()
+            draw()
+        self.setCurrentWidget(self.content)
+
+
+class ValidationTab(ResultTab):
+    def __init__(self, session: Session, purpose: str, *plots: Any) -> None:
+        super().__init__(session, framed(row(*plots, spacing=16)), purpose)
+        self.plots = plots
+
+    def present(self, comparison: Comparison) -> None:
+        if (figures := comparison.validation) is None:
+            self.say("This comparison was declined before any validation, so there is nothing to plot.")
+        else:
+            self.draw_once(comparison, lambda: [plot.draw(figures, comparison.lr) for plot in self.plots])
+
+
+class ExplorationTab(ResultTab):
+    """Compares again with something changed. `deed` tells the case's log, and so the report, of it."""
+
+    def __init__(
+        self, session: Session, content: Any, purpose: str, work: Explore, deed: str, needs_lr: bool = True
+    ) -> None:
+        super().__init__(session, content, purpose)
+        self._draw, self._work, self._deed, self._needs_lr = content.draw, work, deed, needs_lr
+        self._comparison: Comparison | None = None
+        self.readings: Sequence[insight.Reading] | None = None
+        self._problem = ""
+
+    def present(self, comparison: Comparison) -> None:
+        if comparison is not self._comparison:
+            self._comparison, self.readings, self._problem = comparison, None, ""
+            if self.session.jobs.running(self._deed):
+                self.session.jobs.cancel(self._deed)
+        if self._needs_lr and comparison.lr is None:
+            self.say("This comparison was declined, so there is no ratio to take apart.")
+        elif (readings := self.readings) is not None:
+            self.draw_once(comparison, lambda: self._draw(comparison, readings))
+        elif self.session.jobs.running(self._deed):
+            self.say("Working it out…")
+        else:
+            slow = " Each variant is validated on the population, which can take minutes."
+            note = "The log and the report will say that you looked." + slow * bool(
+                comparison.request.system.population
+            )
+            self.say(self._problem or f"{self.purpose}\n{note}", offer=True)
+
+    def explore(self) -> None:
+        session, run = self.session, self.session.document.run
+        if run is None or not session.attempt(
+            session.case.record_exploration, f"For run {run.number}, {self._deed}."
+        ):
+            return
+        case = session.case
+
+        def settle(readings: Sequence[insight.Reading] | None = None, problem: str = "") -> None:
+            self.readings, self._problem = readings, problem
+            self.refresh()
+
+        session.jobs.start(
+            "Comparing again",
+            # Read afresh, since the exhibits' paths change when the case is saved.
+            lambda progress: self._work(case.result(run), progress),
+            settle,
+            queue="batch",
+            key=self._deed,
+            on_failed=lambda problem: settle(None, problem),
+            on_cancelled=settle,
+        )
+        self.refresh()
+
+
+class LogTable(Table):
+    def __init__(self, session: Session) -> None:
+        super().__init__("The case's log", ("No.", "Time", "By", "Action"), descending_by=0)
+        self._session = session
+        session.changed.connect(self._show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        if self.isVisible():
+            log = self._session.case.log
+            self.show_rows(
+                [Row((number(e.number, "d"), f"{e.time:%Y-%m-%d %H:%M:%S}", e.by, e.text)) for e in log]
+            )
+
+
+class AnalysisTabs(QTabWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Analysis")
+        self.pages: dict[str, Any] = {
+            "DET & Tippett": ValidationTab(
+                session,
+                "How often the method errs on known speakers, in conditions like this case's.",
+                validation.DetPlot(),
+                validation.TippettPlot(),
+            ),
+            "Scores & ECE": ValidationTab(
+                session,
+                "Where this case lies among same-speaker and different-speaker pairs.",
+                validation.ScorePlot(),
+                validation.EcePlot(),
+            ),
+            "Methods": ExplorationTab(
+                session,
+                explorations.MethodTable(),
+                "Every method's ratio for these recordings, side by side.",
+                insight.side_by_side,
+                "set all methods side by side",
+                needs_lr=False,
+            ),
+            "Over time": ExplorationTab(
+                session,
+                explorations.TimePlot(),
+                "Whether the evidence comes from the whole questioned recording, or from a part of it.",
+                insight.along_time,
+                "weighed each stretch of the questioned recording",
+            ),
+            "Bands": ExplorationTab(
+                session,
+                explorations.BandPlots(),
+                "Which frequencies carry the evidence, and how much speaker information this case has lost.",
+                insight.without_each_band,
+                "left out one frequency band at a time",
+            ),
+            "Sensitivity": ExplorationTab(
+                session,
+                explorations.SensitivityPlot(),
+                "How far the ratio moves if the noise, the cut-offs or the room were measured a "
+                "little otherwise.",
+                insight.nudged,
+                "nudged the measured condition",
+            ),
+            "Voices": Voices(session),
+            "Log": LogTable(session),
+        }
+        for name, page in self.pages.items():
+            self.addTab(framed(column(page, margins=(4, 5, 4, 0))), caption(name))
+
+    def open(self, name: str) -> Any:
+        self.setCurrentIndex(list(self.pages).index(name))
+        return self.pages[name]

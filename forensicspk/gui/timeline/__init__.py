@@ -1,0 +1,1 @@
+"""One exhibit as a waveform and a spectrogram, to listen to and to mark."""
