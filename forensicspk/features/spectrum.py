@@ -19,7 +19,7 @@ _BLOCK_FRAMES = 256
 def power_spectra(samples: np.ndarray, window_s: float = 0.025, emphasis: float = PRE_EMPHASIS) -> np.ndarray:
     """Return (len(samples) // HOP, 257) float32 Hamming-window powers, each centred on its frame."""
     power = np.empty((len(samples) // HOP, len(BIN_HZ)), np.float32)
-    for rows, block in _power_blocks(samples, window_s, emphasis):
+    for rows, block in power_blocks(samples, window_s, emphasis):
         power[rows] = block
     return power
 
@@ -29,14 +29,15 @@ def band_energies(
 ) -> np.ndarray:
     """Return `power_spectra(...) @ bank.T` without holding the spectra. bank : (n_bands, 257)."""
     energies = np.empty((len(samples) // HOP, len(bank)), np.float32)
-    for rows, block in _power_blocks(samples, window_s, emphasis):
+    for rows, block in power_blocks(samples, window_s, emphasis):
         energies[rows] = block @ bank.T
     return energies
 
 
-def _power_blocks(
-    samples: np.ndarray, window_s: float, emphasis: float
+def power_blocks(
+    samples: np.ndarray, window_s: float, emphasis: float = PRE_EMPHASIS
 ) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield `power_spectra` a few rows at a time."""
     window = _hamming(round(window_s * RATE))
     n_frames, lead = len(samples) // HOP, (len(window) - HOP) // 2
     padded = np.zeros((_BLOCK_FRAMES, FFT_SIZE), np.float32)

@@ -1,0 +1,125 @@
+"""One mask that joins noise and band limits, for any recording."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from forensicspk.audio.speech import RATE, Speech
+from forensicspk.features.ratemap import CORNERS_HZ, ERB_BANK, N_CHANNELS, WINDOW_S
+from forensicspk.features.spectrum import BIN_HZ, power_blocks, power_spectra
+from forensicspk.masks.bands import Passband, edges_hz
+from forensicspk.masks.learned import FUZZY_SLOPE, learned_snr_db
+from forensicspk.masks.mask import Mask
+from forensicspk.models.perceptron import Perceptron, logistic
+from forensicspk.paths import RESOURCES
+from forensicspk.storage import load_arrays, section
+
+Tracker = Literal[
+    "learned",
+    "lin03mod",
+    "lin03",
+    "cohen02",
+    "rangachari06",
+    "martin06",
+    "hirsch95",
+    "doblinger95",
+    "initial50ms",
+]
+Gain = Literal["log-stsa", "mmse-stsa", "magnitude", "power"]
+Start = Literal["quietest", "first"]
+
+# The name of the network among bounded-md's parameters.
+NETWORK = "mask-network"
+
+_FIRST_FRAMES = 5
+_QUIET_SHARE = 0.1
+_QUIET_SEARCH_S = 20
+
+
+@dataclass(frozen=True, slots=True)
+class MaskSettings:
+    """How to find the local SNR, and what to make of it.
+
+    tracker : the learned network needs neither `gain`, `over_subtraction` nor `start`.
+    start : the frames that give a tracker its first estimate.
+    """
+
+    tracker: Tracker = "learned"
+    gain: Gain = "log-stsa"
+    over_subtraction: float = 3.0
+    start: Start = "quietest"
+    threshold_db: float = 0.0
+    fuzzy: bool = False
+
+
+DEFAULT_MASK = MaskSettings()
+PAPER_MASK = MaskSettings("lin03mod", start="first")
+
+
+def estimate_mask(
+    speech: Speech,
+    band_hz: tuple[float, float],
+    notches_hz: tuple[tuple[float, float], ...] = (),
+    settings: MaskSettings = DEFAULT_MASK,
+    network: Perceptron | None = None,
+) -> Mask:
+    """Return each cell's reliability: 0 outside the band, and elsewhere by its estimated SNR."""
+    passband = Passband(band_hz, notches_hz)
+    snr_db = local_snr_db(speech.samples, passband, settings, network)
+    return Mask(reliability(snr_db, settings) * passband.channels(CORNERS_HZ), edges_hz(CORNERS_HZ))
+
+
+def local_snr_db(
+    samples: np.ndarray, passband: Passband, settings: MaskSettings, network: Perceptron | None = None
+) -> np.ndarray:
+    """Return (n_frames, N_CHANNELS) estimates. Without a network, the built-in one is used."""
+    if settings.tracker == "learned":
+        return learned_snr_db(network or _built_in_network(), samples, passband)
+    ratios = [(speech @ ERB_BANK.T) / (noise @ ERB_BANK.T) for speech, noise in separate(samples, settings)]
+    return 10 * np.log10(np.vstack([np.ones((0, N_CHANNELS), np.float32), *ratios]) + np.float32(1e-10))
+
+
+def reliability(snr_db: np.ndarray, settings: MaskSettings) -> np.ndarray:
+    margin_db = snr_db - np.float32(settings.threshold_db)
+    return logistic(FUZZY_SLOPE * margin_db) if settings.fuzzy else (margin_db > 0).astype(np.float32)
+
+
+def separate(
+    samples: np.ndarray, settings: MaskSettings, true_noise: np.ndarray | None = None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield, in blocks of frames, (T, 257) estimates of the speech power and the noise power.
+
+    true_noise : the noise's own samples, which then stand in for the tracker.
+    """
+    from forensicspk.masks import trackers
+    from forensicspk.masks.gains import speech_power
+
+    state = trackers.initial_state(settings.tracker, _first_estimate(samples, settings.start))
+    last_snr = np.ones(len(BIN_HZ))
+    known = None if true_noise is None else power_spectra(true_noise, WINDOW_S) + np.float32(trackers.FLOOR)
+    for rows, power in power_blocks(samples, WINDOW_S):
+        noise = np.empty_like(power) if known is None else known[rows]
+        if known is None:
+            trackers.TRACKERS[settings.tracker](power, state, rows.start, noise)
+        yield speech_power(settings.gain, settings.over_subtraction, power, noise, last_snr), noise
+
+
+def _first_estimate(samples: np.ndarray, start: Start) -> np.ndarray:
+    # Digital silence says nothing of the noise, and most trackers would never rise from it.
+    onset = int(np.argmax(samples != 0)) if len(samples) else 0
+    power = power_spectra(
+        samples[onset : onset + (1 if start == "first" else _QUIET_SEARCH_S) * RATE], WINDOW_S
+    )
+    power = power[power.any(1)]
+    if start == "quietest":
+        power = power[np.argsort(power.sum(1))]
+    chosen = power[: max(_FIRST_FRAMES, int(_QUIET_SHARE * len(power)) if start == "quietest" else 0)]
+    return chosen.sum(0) / max(1, len(chosen))
+
+
+@cache
+def _built_in_network() -> Perceptron:
+    return Perceptron.from_arrays(section(NETWORK, load_arrays(RESOURCES / "builtin" / "bounded-md.npz")))

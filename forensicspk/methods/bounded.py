@@ -1,0 +1,199 @@
+"""Missing-data scoring for noisy speech: a cell hidden by noise says only that the voice was no louder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from forensicspk.audio.speech import FRAMES_PER_S, Speech
+from forensicspk.conditions.condition import Condition
+from forensicspk.errors import InputError
+from forensicspk.features.ratemap import CORNERS_HZ, PAPER_CHANNELS, erb_energies, loud_frames
+from forensicspk.masks.bands import Passband, edges_hz
+from forensicspk.masks.estimate import NETWORK, Gain, MaskSettings, Start, Tracker, local_snr_db, reliability
+from forensicspk.masks.mask import Mask
+from forensicspk.methods.base import Background, Method, Side, option
+from forensicspk.methods.noise_features import baseline_cepstra, levelled_ratemap, mean_spectrum
+from forensicspk.methods.shared_band import SharedBand, shared_bands
+from forensicspk.methods.speaker_models import Kind, SpeakerModels
+from forensicspk.models.bounded import Observed
+from forensicspk.models.perceptron import Perceptron
+from forensicspk.parallel import map_items
+from forensicspk.progress import Progress, silent
+from forensicspk.storage import Arrays, nested, section
+
+COMPONENTS = 128  # for each sex
+
+# A frame with fewer reliable cells tells more about the noise than about the voice.
+_LEAST_RELIABLE_CELLS = 3
+_LEAST_FRAMES = FRAMES_PER_S // 5
+_LEAST_CHANNELS = 3
+
+
+class BoundedMarginalisation(Method[SharedBand, Arrays]):
+    """A known voice is a speaker model; a questioned voice is its frames and their reliability.
+
+    Channels that either side has lost to a filter are left out, since no upper bound holds there.
+    """
+
+    summary = "Compares only the parts of the spectrogram where the voice stands above the noise."
+    citations = (
+        "May, van de Par and Kohlrausch (2012). Noise-robust speaker recognition combining missing data "
+        "techniques and universal background modeling.",
+    )
+
+    @dataclass(frozen=True)
+    class Options:
+        tracker: Tracker = option("learned", "What finds the noise: a small network, or a published tracker.")
+        gain: Gain = option("log-stsa", "How a published tracker's noise is taken from the speech.")
+        over_subtraction: float = option(3.0, "How much noise the magnitude and power rules subtract.")
+        start: Start = option("quietest", "The frames from which a published tracker starts.")
+        threshold_db: float = option(0.0, "The local SNR above which a cell is reliable.")
+        fuzzy: bool = option(False, "Trust each cell by degrees, instead of wholly or not at all.")
+        models: Kind = option("ubm", "Adapt the pooled UBM or that of one sex, or train a plain mixture.")
+        plain_components: int = option(32, "The size of a plain mixture.")
+        enrolment: Literal["masked", "clean", "matched"] = option(
+            "masked", "Mask the known recording, trust all of it, or give it the questioned one's damage."
+        )
+        features: Literal["ratemap", "mfcc", "mfcc-nr"] = option(
+            "ratemap", "The masked spectrum, or unmasked cepstra without or with noise reduction."
+        )
+        recipe: Literal["tuned", "paper"] = option(
+            "tuned", "The paper's uses 80 to 5,000 Hz, every loud frame, and ten rounds of adaptation."
+        )
+
+        def __post_init__(self) -> None:
+            if not -30 <= self.threshold_db <= 30:
+                raise InputError(f"threshold_db must be from -30 to 30, not {self.threshold_db:g}.")
+            if not 0 <= self.over_subtraction <= 10:
+                raise InputError(f"over_subtraction must be from 0 to 10, not {self.over_subtraction:g}.")
+            if not 1 <= self.plain_components <= 512:
+                raise InputError(f"plain_components must be from 1 to 512, not {self.plain_components}.")
+
+    @classmethod
+    def fit(cls, background: Background, rng: np.random.Generator, progress: Progress) -> Arrays:
+        from forensicspk.methods.mask_training import train_mask_network
+
+        network = train_mask_network(background.speech, background.noises, rng.spawn(1)[0], progress)
+        return nested(NETWORK, network.to_arrays()) | cls.fit_ubms(background, COMPONENTS, rng, progress)
+
+    @staticmethod
+    def fit_ubms(
+        background: Background, components: int, rng: np.random.Generator, progress: Progress = silent
+    ) -> Arrays:
+        """Return all the parameters but the mask network, without which the built-in one is used."""
+
+        def measure(speech: Speech) -> tuple[np.ndarray, np.ndarray]:
+            return erb_energies(speech.samples)[speech.active], baseline_cepstra(speech, speech.active)[0]
+
+        energies, cepstra = zip(
+            *map_items(measure, background.speech, "Measuring spectra", progress), strict=True
+        )
+        reference = mean_spectrum(energies)
+        ratemaps = [levelled_ratemap(frames, None, reference) for frames in energies]
+        parameters = {"reference": reference}
+        for name, recordings in (("ratemap", ratemaps), ("mfcc", cepstra)):
+            models = SpeakerModels.train(recordings, background.sexes, components, rng, progress)
+            parameters |= nested(name, models.to_arrays())
+        return parameters
+
+    @property
+    def matches_conditions(self) -> bool:
+        return bool(self.options.enrolment == "matched")
+
+    def adapt(self, known: Condition, questioned: Condition) -> tuple[SharedBand, SharedBand]:
+        return shared_bands(known, questioned)
+
+    def represent(self, speech: Speech, setting: SharedBand, side: Side) -> Arrays:
+        if self.options.features == "ratemap":
+            return self.represent_masked(speech, self._snr_db(speech, setting, side), setting.shared, side)
+        chosen = self._spoken(speech, erb_energies(speech.samples))
+        return self.voice(baseline_cepstra(speech, chosen, self.options.features == "mfcc-nr"), None, side)
+
+    def represent_masked(
+        self, speech: Speech, snr_db: np.ndarray | None, passband: Passband, side: Side
+    ) -> Arrays:
+        """Return the voice under a given (n_frames, N_CHANNELS) local SNR, such as the true one; None is clean."""
+        energies, channels = erb_energies(speech.samples), self._channels(passband)
+        spoken, trust = self._spoken(speech, energies), self._trust(energies, snr_db, channels)
+        if channels.sum() < _LEAST_CHANNELS or not spoken.any():
+            return {}
+        cells = np.ix_(spoken, channels)
+        reference = self.parameters["reference"][channels]
+        frames = levelled_ratemap(energies[cells], None if snr_db is None else snr_db[cells], reference)
+        scored = trust[spoken].any(1) if self._is_tuned else slice(None)
+        return self.voice((frames[scored], trust[cells][scored]), channels, side)
+
+    def voice(self, observed: Observed, channels: np.ndarray | None, side: Side) -> Arrays:
+        """Return the voice of frames in the given ratemap channels, or of cepstra. It is empty if too short."""
+        frames, trust = observed
+        if len(frames) < _LEAST_FRAMES:
+            return {}
+        kept = np.arange(frames.shape[1]) if channels is None else np.flatnonzero(channels)
+        if side == "questioned":
+            return {"kept": kept, "frames": frames, "reliability": trust}
+        models, options = self._models.marginal(kept), self.options
+        return models.enrol(observed, options.models, 1 if self._is_tuned else 10, options.plain_components)
+
+    def score(self, known: Sequence[Arrays], questioned: Sequence[Arrays]) -> np.ndarray:
+        scores = np.full((len(known), len(questioned)), np.nan)
+        rows, columns = ([i for i, voice in enumerate(side) if voice] for side in (known, questioned))
+        if rows and columns:
+            observed = [(questioned[i]["frames"], questioned[i]["reliability"]) for i in columns]
+            models = self._models.marginal(questioned[columns[0]]["kept"])
+            top = 5 if self._is_tuned else 10
+            scores[np.ix_(rows, columns)] = models.score([known[i] for i in rows], observed, top)
+        return scores
+
+    def mask(self, speech: Speech, setting: SharedBand, side: Side) -> Mask | None:
+        if self.options.features != "ratemap":
+            return None
+        snr_db = self._snr_db(speech, setting, side)
+        trust = self._trust(erb_energies(speech.samples), snr_db, self._channels(setting.shared))
+        return Mask(trust, edges_hz(CORNERS_HZ))
+
+    def remarks(self, voice: Arrays) -> tuple[str, ...]:
+        withheld = (
+            "Too little speech stands above the noise, in the band that both recordings have, to be scored."
+        )
+        return () if voice else (withheld,)
+
+    @property
+    def _is_tuned(self) -> bool:
+        return bool(self.options.recipe == "tuned")
+
+    @cached_property
+    def _settings(self) -> MaskSettings:
+        return MaskSettings(
+            **{name: getattr(self.options, name) for name in MaskSettings.__dataclass_fields__}
+        )
+
+    @cached_property
+    def _network(self) -> Perceptron | None:
+        arrays = section(NETWORK, self.parameters)
+        return Perceptron.from_arrays(arrays) if arrays else None
+
+    @cached_property
+    def _models(self) -> SpeakerModels:
+        return SpeakerModels.from_arrays(section(self.options.features.removesuffix("-nr"), self.parameters))
+
+    def _channels(self, passband: Passband) -> np.ndarray:
+        channels = passband.channels(CORNERS_HZ)
+        channels[PAPER_CHANNELS:] &= self._is_tuned
+        return channels
+
+    def _spoken(self, speech: Speech, energies: np.ndarray) -> np.ndarray:
+        return speech.active if self._is_tuned else loud_frames(energies.sum(1))
+
+    def _snr_db(self, speech: Speech, setting: SharedBand, side: Side) -> np.ndarray | None:
+        if side == "known" and (self.options.enrolment == "clean" or self.options.models == "plain"):
+            return None
+        return local_snr_db(speech.samples, setting.own, self._settings, self._network)
+
+    def _trust(self, energies: np.ndarray, snr_db: np.ndarray | None, channels: np.ndarray) -> np.ndarray:
+        trust = (np.ones_like(energies) if snr_db is None else reliability(snr_db, self._settings)) * channels
+        if self._is_tuned:
+            trust[(trust > 0.5).sum(1) < _LEAST_RELIABLE_CELLS] = 0
+        return trust
