@@ -15,9 +15,15 @@ from forensicspk.masks.edges import low_pass_db
 
 
 def random_example(
-    speech: Sequence[Speech], noises: Sequence[np.ndarray], rng: np.random.Generator
+    speech: Sequence[Speech],
+    noises: Sequence[np.ndarray],
+    voices: Sequence[np.ndarray],
+    rng: np.random.Generator,
 ) -> tuple[Speech, Channel]:
-    """Return a few seconds of one recording, put through a random channel, and that channel."""
+    """Return a few seconds of one recording, put through a random channel, and that channel.
+
+    Babble is made from the other recordings, and now and then from the synthetic `voices`.
+    """
     source = speech[rng.integers(len(speech))]
     clip = _with_other_pauses(random_stretch(source, rng.uniform(5, 11), rng), rng)
     if rng.random() < 0.6:
@@ -25,7 +31,7 @@ def random_example(
 
     channel, noise = _with_extremes(random_channel(rng), rng), None
     if channel.snr_db < CLEAN_SNR_DB:
-        talkers = [item.samples for item in speech if item is not source] if rng.random() < 0.85 else []
+        talkers = [item.samples for item in speech if item is not source] if rng.random() < 0.85 else voices
         noise = random_noise(noises, talkers, len(clip.samples), channel.noise.kind, rng)
         channel = replace(
             channel, noise=Noise(channel.noise.kind, _tilt_db_per_octave(noise, channel.band_hz))

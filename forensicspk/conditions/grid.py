@@ -44,14 +44,15 @@ def _geometric(nodes: tuple[float, ...], blend: float = 0.0) -> Axis:
 
 
 SPEECH_S = _geometric((1.0, 2.7, 8.0, 24.0, 70.0), 0.06)
-SNR_DB = Axis((-6.0, 0.0, 6.0, 12.0, 19.0, CLEAN_SNR_DB), (-3.5, 3.5, 9.0, 15.5, 24.0), 0.06)
+SNR_DB = Axis((-5.0, 1.0, 6.0, 11.0, 18.0, CLEAN_SNR_DB), (-2.8, 3.8, 8.2, 14.5, 24.0), 0.05)
 TILT_DB = Axis((-6.0, -1.5), (-4.0,), 0.04)
 RT60_S = Axis((0.0, 0.6, 1.2), (0.3, 0.95), 0.04)
 CLIPPED_SHARE = Axis((0.0, 0.03, 0.15), (0.01, 0.07))
 LOW_HZ = Axis((0.0, 300.0, 600.0), (180.0, 450.0))
 _HIGH_HZ = (1000, 1200, 1400, 1600, 1800, 2000, 2300, 2650, 3000, 3400, 4000, 4500, 5000, 5600, 6300, 8000)
 HIGH_HZ = _geometric(tuple(map(float, _HIGH_HZ)), 0.05)
-EDGE_ORDER = _geometric((GENTLE_ORDER, 14, STEEP_ORDER, WALL_ORDER))
+EDGE_ORDER = Axis((GENTLE_ORDER, 12, STEEP_ORDER, WALL_ORDER), (8.5, 16.5, 64))
+_TELEPHONE_HZ = 3400
 _NOTCH_STEP_HZ = 100.0
 
 # From the harshest codec to the mildest, each with the highest bit rate that it stands for.
@@ -145,18 +146,29 @@ def _channels(channel: Channel) -> Iterator[tuple[Channel, float]]:
         RT60_S.weights(channel.rt60_s),
     ):
         (high_hz, snr_db, tilt_db, rt60_s), weights = zip(*choice, strict=True)
-        order = int(EDGE_ORDER.nearest(channel.edge_order)) if high_hz < FULL_BAND_HZ[1] else STEEP_ORDER
-        noise = _noise_class(channel.noise, snr_db, tilt_db)
         cell = replace(
-            fixed, band_hz=(low_hz, high_hz), edge_order=order, snr_db=snr_db, noise=noise, rt60_s=rt60_s
+            fixed,
+            band_hz=(low_hz, high_hz),
+            edge_order=int(EDGE_ORDER.nearest(channel.edge_order)),
+            snr_db=snr_db,
+            noise=Noise("babble") if channel.noise.kind == "babble" else Noise("steady", tilt_db),
+            rt60_s=rt60_s,
         )
-        yield cell, math.prod(weights)
+        yield _simplified(cell), math.prod(weights)
 
 
-def _noise_class(noise: Noise, snr_db: float, tilt_db: float) -> Noise:
-    if snr_db >= SNR_DB.nodes[-2]:
-        return Noise()
-    return Noise("babble") if noise.kind == "babble" else Noise("steady", tilt_db)
+def _simplified(cell: Channel) -> Channel:
+    """Drop the distinctions that worse damage hides, since each would cost a validation of its own."""
+    high_hz = cell.band_hz[1]
+    mobile = cell.codec is not None and cell.codec.name in ("amr-nb", "gsm")
+    if high_hz == FULL_BAND_HZ[1]:
+        cell = replace(cell, edge_order=STEEP_ORDER)
+    elif mobile and high_hz >= _TELEPHONE_HZ:
+        cell = replace(cell, edge_order=GENTLE_ORDER if high_hz == _TELEPHONE_HZ else WALL_ORDER)
+    faint = cell.snr_db >= SNR_DB.nodes[-2]
+    if faint or (cell.noise.kind == "steady" and (mobile or cell.rt60_s > 0 or cell.snr_db > 8)):
+        cell = replace(cell, noise=Noise())
+    return cell
 
 
 def _notch_class(start_hz: float, end_hz: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from forensicspk.audio.speech import FRAMES_PER_S, HOP
+from forensicspk.conditions.prediction import inverse_filters, reflection_coefficients
 from forensicspk.features.cepstra import mel_bank
 from forensicspk.features.spectrum import BIN_HZ, FFT_SIZE
 from forensicspk.masks.cutoff import Passband
@@ -143,9 +144,8 @@ def _excitation(spectra: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
     delays = np.exp(-2j * np.pi * np.outer(lags, np.arange(_TELEPHONE_BINS)) / size).astype(np.complex64)
     correlations = (spectra.real**2 + spectra.imag**2 + np.float32(_FLOOR)) @ delays.real.T
     correlations[:, 0] *= 1.0003
-    normal = correlations[:, np.abs(lags[1:, None] - lags[1:])]
-    predictors = np.linalg.solve(normal, correlations[:, 1:, None])[..., 0]
-    residual = scipy.fft.irfft(spectra * (1 - predictors.astype(np.complex64) @ delays[1:]))
+    inverse = inverse_filters(reflection_coefficients(correlations.astype(float))[0])
+    residual = scipy.fft.irfft(spectra * (inverse.astype(np.complex64) @ delays))
 
     # The middle 20 ms of each frame, with the window undone.
     middle = slice(size // 2 - HOP // 2, size // 2 + HOP // 2)

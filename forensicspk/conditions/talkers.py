@@ -1,6 +1,6 @@
-"""Voices that belong to nobody, to make babble from.
+"""Wordless synthetic voices, to make babble from.
 
-A Markov chain walks through a codebook of spectral envelopes, and pulses or noise excite each one.
+Each is a Markov chain through a small codebook of vocal-tract filters, which pulses or noise excite.
 """
 
 from collections.abc import Sequence
@@ -8,93 +8,116 @@ from functools import cache
 
 import numpy as np
 import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
 
-from forensicspk.audio.speech import RATE, Speech
-from forensicspk.features.cepstra import ENERGY_FLOOR, dct_matrix, mel_bank
-from forensicspk.features.spectrum import BIN_HZ, FFT_SIZE, band_energies
+from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE, Speech
+from forensicspk.conditions.prediction import inverse_filters, reflection_coefficients
+from forensicspk.features.pitch import track_pitch
+from forensicspk.features.spectrum import BIN_HZ, FFT_SIZE, power_spectra
 from forensicspk.masks.builtin import builtin
 from forensicspk.storage import Arrays
 
-_BANDS, _CEPSTRA, _STATES = 40, 22, 512
-_STEP = FFT_SIZE // 2
-_SUCCESSORS = 48
-_TALKERS, _TALKER_STEPS = 16, 640
-_PITCHES_HZ = ((90.0, 145.0), (165.0, 240.0))
+_VOICES, _STATES, _SUCCESSORS = 64, 96, 12
+_FRAMES_PER_STATE = 3
+_LOOP_FRAMES = 6 * FRAMES_PER_S
+_STUDIED_S = 15
+
+_ORDER = 24
+_EMPHASIS = 0.9
+# Widens each resonance by this much, or a single harmonic may be taken for one.
+_SMOOTHING_HZ = 50
+_LOUDNESS_WEIGHT = 0.7
+
+# Over phrases, syllables, sounds and single cycles: seconds, and the spread of the log pitch.
+_PITCH_WANDER = ((0.8, 0.1), (0.15, 0.14), (0.04, 0.02), (0.005, 0.003))
+# Hertz, and the share of a voiced sound's power there that is not breath.
+_PERIODIC_SHARES = ((500, 2000, 4500), (0.99, 0.9, 0.1))
 
 
 def fit_talkers(speech: Sequence[Speech], rng: np.random.Generator) -> Arrays:
-    """Return the codebook, as cepstra, and a sample of the states that follow each state."""
-    from sklearn.cluster import MiniBatchKMeans
+    """Return, for each of several voices, its pitch, its states, and a sample of what follows each state.
 
-    tracks = [_envelopes(item) for item in speech]
-    frames = np.concatenate(tracks)
-    clusters = MiniBatchKMeans(min(_STATES, len(frames) // 20), n_init=1, random_state=rng.integers(2**31))
-    used, states = np.unique(clusters.fit_predict(frames), return_inverse=True)
-    following = np.roll(states, -1)
-    successors = [rng.choice(following[states == state], _SUCCESSORS) for state in range(len(used))]
+    A state is _ORDER log-area ratios, a log gain and a degree of voicing.
+    """
+    chosen = rng.choice(len(speech), min(_VOICES, len(speech)), replace=False)
+    pitches, states, successors = zip(*(_fit_voice(speech[index], rng) for index in chosen), strict=True)
     return {
-        "cepstra": clusters.cluster_centers_[used].astype(np.float16),
-        "successors": np.array(successors, np.int16),
+        "pitch_hz": np.array(pitches, np.float16),
+        "states": np.array(states, np.float16),
+        "successors": np.array(successors, np.uint8),
     }
 
 
+def synthetic_talkers(count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return a loop of a few seconds from each of `count` random built-in voices."""
+    n_voices = len(builtin("talkers")["pitch_hz"])
+    return [_builtin_loop(int(voice)) for voice in rng.choice(n_voices, count, replace=count > n_voices)]
+
+
 @cache
-def synthetic_talkers() -> tuple[np.ndarray, ...]:
-    """Return about ten seconds each of several low and high voices, always the same ones."""
-    return speak(builtin("talkers"), np.random.default_rng(0))
+def _builtin_loop(voice: int) -> np.ndarray:
+    return speak(builtin("talkers"), voice, np.random.default_rng(voice))
 
 
-def speak(model: Arrays, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    bank = mel_bank(_BANDS)
-    log_bands = model["cepstra"].astype(np.float32) @ dct_matrix(_BANDS)[:_CEPSTRA]
-    centres_hz = bank @ BIN_HZ / bank.sum(1)
-    envelopes = np.exp([np.interp(BIN_HZ, centres_hz, row / 2) for row in log_bands]).astype(np.float32)
-    low, high = (np.mean(envelopes[:, part] ** 2, 1) for part in (BIN_HZ < 1000, BIN_HZ > 3000))
-    voiced = (low > 3 * high) & (low > 0.003 * low.mean())
+def speak(model: Arrays, voice: int, rng: np.random.Generator) -> np.ndarray:
+    """Return float32 samples whose end joins their start."""
+    path = [int(rng.integers(_STATES))]
+    for choice in rng.integers(_SUCCESSORS, size=_LOOP_FRAMES // _FRAMES_PER_STATE):
+        path.append(int(model["successors"][voice, path[-1], choice]))
+    targets = model["states"][voice, path].astype(np.float32)
+    progress = np.arange(_FRAMES_PER_STATE, dtype=np.float32)[:, None] / _FRAMES_PER_STATE
+    frames = (targets[:-1, None] + np.diff(targets, axis=0)[:, None] * progress).reshape(_LOOP_FRAMES, -1)
 
-    states = np.empty((_TALKER_STEPS, _TALKERS), int)
-    current = rng.integers(len(envelopes), size=_TALKERS)
-    for step, choices in enumerate(rng.integers(_SUCCESSORS, size=states.shape)):
-        current = states[step] = model["successors"][current, choices]
-    pitches_hz = [rng.uniform(*_PITCHES_HZ[talker % 2]) for talker in range(_TALKERS)]
-    return tuple(
-        _voice(envelopes[path], voiced[path], pitch_hz, rng)
-        for path, pitch_hz in zip(states.T, pitches_hz, strict=True)
-    )
-
-
-def _envelopes(speech: Speech) -> np.ndarray:
-    bank = mel_bank(_BANDS)
-    density = band_energies(speech.samples, bank / bank.sum(1, keepdims=True), emphasis=0)
-    steps = (np.arange(len(speech.samples) // _STEP) * _STEP * len(density)) // len(speech.samples)
-    return np.log(density[steps] + np.float32(1e4 * ENERGY_FLOOR)) @ dct_matrix(_BANDS)[:_CEPSTRA].T
+    pitch_hz = float(model["pitch_hz"][voice])
+    periodic = (frames[:, -1:] > 0.5) * np.interp(BIN_HZ, *_PERIODIC_SHARES).astype(np.float32)
+    above_pitch = np.minimum(BIN_HZ / (0.7 * pitch_hz), 1).astype(np.float32) ** 3
+    buzz = _spectra(_pulses(pitch_hz, rng)) * above_pitch
+    hiss = _spectra(rng.standard_normal(_LOOP_FRAMES * HOP, np.float32))
+    emphasis = np.abs(scipy.fft.rfft([1, -_EMPHASIS], FFT_SIZE)).astype(np.float32)
+    inverse = scipy.fft.rfft(inverse_filters(np.tanh(frames[:, :_ORDER])), FFT_SIZE) * emphasis
+    source = (np.sqrt(periodic) * buzz + np.sqrt(1 - periodic) * hiss) * np.exp(frames[:, -2:-1])
+    sounds = scipy.fft.irfft(source / inverse)
+    return sum(np.roll(sounds[:, lag * HOP : (lag + 1) * HOP], lag, 0) for lag in range(3)).ravel()
 
 
-def _voice(
-    envelopes: np.ndarray, voiced: np.ndarray, pitch_hz: float, rng: np.random.Generator
-) -> np.ndarray:
-    """Return a loop of sound with one of the (n_steps, 257) envelopes in each step."""
-    length = len(envelopes) * _STEP
-    turns = rng.normal(0, 0.17, length // (RATE // 5))
-    cycles = np.cumsum(
-        pitch_hz
-        / RATE
-        * np.exp(
-            np.interp(np.linspace(0, len(turns) - 1, 8 * len(turns)), np.arange(len(turns)), turns)
-        ).repeat(length // (8 * len(turns)) + 1)[:length]
-    )
-    pulses = np.zeros(length, np.float32)
+def _fit_voice(speech: Speech, rng: np.random.Generator) -> tuple[float, np.ndarray, np.ndarray]:
+    from sklearn.cluster import kmeans_plusplus
+
+    samples = speech.excerpt(_STUDIED_S).samples
+    pitch_hz = track_pitch(samples)
+    voiced = np.isfinite(pitch_hz)
+    lags = np.arange(_ORDER + 1)
+    correlations = scipy.fft.irfft(power_spectra(samples, emphasis=_EMPHASIS).astype(float) + 1e-9)[:, lags]
+    correlations *= np.exp(-0.5 * (2 * np.pi * lags * _SMOOTHING_HZ / RATE) ** 2) + 1e-5 * (lags == 0)
+    reflections, error = reflection_coefficients(correlations)
+    frames = np.column_stack([np.arctanh(reflections), np.log(error) / 2, voiced])
+
+    # Typical frames rather than means of frames, which would blur the formants.
+    places = frames * np.r_[np.ones(_ORDER), _LOUDNESS_WEIGHT, 1]
+    centres, chosen = kmeans_plusplus(places, _STATES, random_state=rng.integers(2**31))
+    states = (np.sum(centres**2, 1) - 2 * places @ centres.T).argmin(1)
+    following = np.roll(states, -_FRAMES_PER_STATE)
+    successors = [rng.choice(following[states == states[frame]], _SUCCESSORS) for frame in chosen]
+    return float(np.median(pitch_hz[voiced])) if voiced.any() else 150.0, frames[chosen], np.array(successors)
+
+
+def _spectra(loop: np.ndarray) -> np.ndarray:
+    window = np.hanning(2 * HOP + 1)[:-1].astype(np.float32)
+    return scipy.fft.rfft(sliding_window_view(np.r_[loop, loop[:HOP]], 2 * HOP)[::HOP] * window, FFT_SIZE)
+
+
+def _pulses(pitch_hz: float, rng: np.random.Generator) -> np.ndarray:
+    """Return glottal pulses of unit power, whose pitch wanders."""
+    length = _LOOP_FRAMES * HOP
+    cycles = np.arange(2 * length * pitch_hz / RATE)
+    log_pitch = np.zeros(len(cycles))
+    for period_s, spread in _PITCH_WANDER:
+        knots = np.arange(0, len(cycles) + period_s * pitch_hz, period_s * pitch_hz)
+        log_pitch += np.interp(cycles, knots, rng.normal(0, spread, len(knots)))
+    periods = RATE / pitch_hz * np.exp(-log_pitch)
+    times = np.cumsum(periods)
+    times, heights = times[times < length - 1], np.sqrt(periods[times < length - 1])
     # Each pulse is shared between two samples, or rounding its time would roughen the harmonics.
-    times = np.interp(np.arange(1, int(cycles[-1])), cycles, np.arange(length))
-    whole, height = times.astype(int), np.sqrt(RATE / pitch_hz)
-    pulses[whole], pulses[(whole + 1) % length] = height * (1 - times % 1), height * (times % 1)
-
-    window = np.sin(np.pi * (np.arange(FFT_SIZE) + 0.5) / FFT_SIZE).astype(np.float32)
-    halves = pulses.reshape(-1, _STEP)
-    buzz = scipy.fft.rfft(np.hstack([halves, np.roll(halves, -1, 0)]) * window)
-    hiss = rng.standard_normal((*buzz.shape, 2), np.float32).view(np.complex64)[..., 0] * np.float32(
-        _STEP**0.5
-    )
-    periodic = (voiced[:, None] * np.interp(BIN_HZ, [2000, 5000], [0.99, 0.1])).astype(np.float32)
-    frames = scipy.fft.irfft(envelopes * (np.sqrt(periodic) * buzz + np.sqrt(1 - periodic) * hiss)) * window
-    return (frames[:, :_STEP] + np.roll(frames[:, _STEP:], 1, 0)).ravel()
+    pulses, whole = np.zeros(length, np.float32), times.astype(int)
+    pulses[whole], pulses[whole + 1] = heights * (1 - times % 1), heights * (times % 1)
+    return pulses

@@ -11,7 +11,7 @@ from forensicspk.conditions.condition import Channel
 from forensicspk.conditions.damage import DAMAGE_SCALES, damage_targets
 from forensicspk.conditions.examples import random_example, random_stretch
 from forensicspk.conditions.statistics import summary_statistics
-from forensicspk.conditions.talkers import fit_talkers
+from forensicspk.conditions.talkers import fit_talkers, speak
 from forensicspk.masks.cutoff import EDGE_SCALES, Passband, plain_passband
 from forensicspk.masks.edges import TELEPHONE_NYQUIST_HZ
 from forensicspk.masks.excerpts import representative_pieces
@@ -21,7 +21,6 @@ from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, nested
 
 _EXAMPLES_PER_S, _MOST_EXAMPLES = 1.5, 14_000
-_TALKER_S = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +36,14 @@ def fit(
     speech: Sequence[Speech], noises: Sequence[np.ndarray], rng: np.random.Generator, progress: Progress
 ) -> Arrays:
     """Return the contents of conditions.npz, from clean speech and clips of noise."""
+    talkers = fit_talkers(speech, rng)
+    voices = [speak(talkers, voice, rng) for voice in range(len(talkers["pitch_hz"]))]
     count = min(_MOST_EXAMPLES, math.ceil(_EXAMPLES_PER_S * sum(item.duration_s for item in speech)))
     drawn = map_items(
-        lambda own: _lessons(speech, noises, own), rng.spawn(count), "Damaging speech", progress
+        lambda own: _lessons(*random_example(speech, noises, voices, own), own),
+        rng.spawn(count),
+        "Damaging speech",
+        progress,
     )
     lessons = [lesson for pair in drawn for lesson in pair]
 
@@ -50,15 +54,12 @@ def fit(
     return {
         **nested("edges", trained(EDGE_SCALES, [lesson.edge_features for lesson in lessons], (128, 64))),
         **nested("damage", trained(DAMAGE_SCALES, [lesson.statistics for lesson in lessons], (384, 192))),
-        **nested("talkers", fit_talkers([item.excerpt(_TALKER_S) for item in speech], rng)),
+        **nested("talkers", talkers),
     }
 
 
-def _lessons(
-    speech: Sequence[Speech], noises: Sequence[np.ndarray], rng: np.random.Generator
-) -> list[Lesson]:
+def _lessons(damaged: Speech, channel: Channel, rng: np.random.Generator) -> list[Lesson]:
     """Damaging speech costs more than analysing it, so each example teaches twice: whole, and in part."""
-    damaged, channel = random_example(speech, noises, rng)
     lessons = []
     for stretch in (damaged, random_stretch(damaged, rng.uniform(1.5, 5), rng)):
         pieces = representative_pieces(stretch)
