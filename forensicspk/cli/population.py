@@ -107,10 +107,9 @@ def _print_saved(folder: Path) -> None:
 def _print_summary(summary: "PopulationSummary") -> None:
     rows = [("Population", summary.name), ("Fingerprint", summary.fingerprint)]
     for group in summary.groups:
-        counts = f"speakers: {group.speakers}; with two sessions: {group.repeat_speakers}; recordings: {group.recordings}"
-        rows.append(
-            (group.title.capitalize(), f"{'Large enough' if group.large_enough else 'Too few'} ({counts})")
-        )
+        verdict = "Large enough" if group.large_enough else "Too few"
+        speakers = f"Speakers: {group.speakers}, and {group.repeat_speakers} with two sessions."
+        rows.append((group.title.capitalize(), f"{verdict}. {speakers} Recordings: {group.recordings}."))
     columns = [
         f"{name}: {', '.join(f'{value} ({count})' for value, count in values.items())}"
         for name, values in summary.columns.items()

@@ -103,7 +103,7 @@ def list_populations() -> tuple[Path, ...]:
 def build_population(
     source: Path, name: str, filters: Mapping[str, str] = {}, progress: Progress = silent
 ) -> Path:
-    """Save the source's chosen recordings as a list under a name, and return its folder. No sound is copied."""
+    """Save a list of the chosen recordings under a name, and return its folder. No sound is copied."""
     folder = new_population_folder(name)
     write_manifest(folder / MANIFEST_NAME, read_population(source, filters, progress).entries)
     return folder

@@ -48,7 +48,7 @@ def download_starter(archive: Path | None = None, progress: Progress = silent) -
 
 
 def _unpack(archive: Path, folder: Path, progress: Progress) -> None:
-    """Write one recording for each chapter. The manifest comes last, so that half a starter is never listed."""
+    """Write one recording for each chapter, and the manifest last, so that half a starter is not listed."""
     chapters, sexes = _read_archive(archive, progress)
     rows = []
     for (speaker, chapter), utterances in sorted(chapters.items()):

@@ -16,14 +16,15 @@ from forensicspk.models.whitening import Whitening, cosines, fit_whitening, unit
 from forensicspk.progress import Progress
 from forensicspk.storage import Arrays
 
-_ORIGINAL_WEIGHT = 0.5
+# The matched copy has lost some of the voice, and has a noise of its own.
+_ORIGINAL_WEIGHT = 1.5
 
 
 class Embedding(Method[None, np.ndarray]):
     summary = "A neural speaker model of your choice, with both recordings brought to the same condition."
     citations = (
-        "Hatch, Kajarekar and Stolcke (2006). Within-class covariance normalization for SVM-based speaker "
-        "recognition.",
+        "Snyder, Garcia-Romero, Sell, Povey and Khudanpur (2018). X-vectors: robust DNN embeddings for "
+        "speaker recognition.",
     )
     needs_model = True
 

@@ -15,7 +15,7 @@ from forensicspk.models.whitening import unit
 
 MAX_MODEL_BYTES = 10**9
 
-_PIECE_FRAMES = 30 * FRAMES_PER_S
+_PIECE_FRAMES = 15 * FRAMES_PER_S
 _FEWEST_FRAMES = FRAMES_PER_S // 2
 _PAUSE_MARGIN_FRAMES = 5
 

@@ -1,46 +1,49 @@
-"""A back end for speaker embeddings: centre each side, damp what varies within a speaker, take the cosine."""
+"""A back end for speaker embeddings: align the two sides, whiten gently, and take the cosine."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-DEFAULT_RIDGE = 3.0
+# A laboratory's population is small beside an embedding's size, so both its mean and its covariance are
+# shrunk. Whitening by the within-speaker covariance, from so few speakers, measured worse than none.
+DEFAULT_RIDGE = 15.0
+_SHARE_OF_MEAN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """known_mean, questioned_mean : (d,). matrix : (d, d), applied to rows from the right."""
+    """known_centre, questioned_centre : (d,). matrix : (d, d), applied to rows from the right."""
 
-    known_mean: np.ndarray
-    questioned_mean: np.ndarray
+    known_centre: np.ndarray
+    questioned_centre: np.ndarray
     matrix: np.ndarray
 
     def scores(self, known: np.ndarray, questioned: np.ndarray) -> np.ndarray:
         """Return (n_known, n_questioned) cosines of (n, d) embeddings."""
         return cosines(
-            (known - self.known_mean) @ self.matrix, (questioned - self.questioned_mean) @ self.matrix
+            (known - self.known_centre) @ self.matrix, (questioned - self.questioned_centre) @ self.matrix
         )
 
 
 def fit_whitening(
     known: np.ndarray, questioned: np.ndarray, speakers: np.ndarray, ridge: float = DEFAULT_RIDGE
 ) -> Whitening:
-    """Fit to (n, d) embeddings, where row i of both sides is speakers[i].
+    """Fit to (n, d) embeddings, where row i of both sides is speakers[i]. Every speaker weighs the same.
 
-    ridge : added to the within-speaker covariance's diagonal, in units of its mean eigenvalue.
+    ridge : added to the covariance's diagonal, in units of its mean eigenvalue.
     """
     from scipy.linalg import solve_triangular
 
-    known_mean, questioned_mean = known.mean(0), questioned.mean(0)
-    centred = np.stack([known - known_mean, questioned - questioned_mean]).astype(np.float64)
     _, index, counts = np.unique(speakers, return_inverse=True, return_counts=True)
-    membership = index == np.arange(len(counts))[:, None]
-    speaker_means = membership @ centred.mean(0) / counts[:, None]
-    residuals = np.concatenate(centred - speaker_means[index])
-    scatter, identity = residuals.T @ residuals, np.eye(known.shape[1])
-    mean_eigenvalue = max(np.trace(scatter) / len(scatter), np.finfo(float).tiny)
+    weights = 1 / (counts[index] * len(counts))
+    means = np.stack([weights @ known, weights @ questioned])
+    deviations = np.vstack((np.stack([known, questioned]) - means[:, None]) * np.sqrt(weights)[:, None])
+    scatter, identity = deviations.T @ deviations, np.eye(known.shape[1])
+    mean_eigenvalue = max(np.trace(scatter) / len(scatter), 1e-12)
     factor = np.linalg.cholesky(scatter / mean_eigenvalue + ridge * identity)
-    return Whitening(known_mean, questioned_mean, solve_triangular(factor, identity, lower=True).T)
+    # The difference between the sides is the conditions' doing, and goes in full.
+    known_centre, questioned_centre = means - (1 - _SHARE_OF_MEAN) * means.mean(0)
+    return Whitening(known_centre, questioned_centre, solve_triangular(factor, identity, lower=True).T)
 
 
 def cosines(known: np.ndarray, questioned: np.ndarray) -> np.ndarray:
