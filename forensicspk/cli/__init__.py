@@ -19,6 +19,7 @@ COMMANDS = (
     "compare",
     "score",
     "evaluate",
+    "experiment",
     "case",
     "methods",
     "population",

@@ -62,11 +62,11 @@ def load_background(
         speech=[speech for _, speech in usable],
         speakers=speakers,
         sexes=[entry.sex or estimate_sex(speech) for entry, speech in usable],
-        noises=_noises(noise_folder) if noise_folder else [],
+        noises=load_noises(noise_folder) if noise_folder else [],
     )
 
 
-def _noises(folder: Path) -> list[np.ndarray]:
+def load_noises(folder: Path) -> list[np.ndarray]:
     paths = sorted(path for path in folder.rglob("*") if path.suffix.casefold() in AUDIO_SUFFIXES)
     if not paths:
         raise InputError(f"{folder} is not a folder of noise recordings.")
