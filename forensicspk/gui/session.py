@@ -120,7 +120,9 @@ class Session(QObject):
         document = self.document
         compared = filter(None, [*document.on_side("known"), document.shown("questioned")])
         unchosen = next(filter(self.library.needs_channel, compared), None)
-        return document.obstacle() or (unchosen and f"Choose which channel of {unchosen.name} to compare.")
+        return document.obstacle() or (
+            f"Choose which channel of {unchosen.name} to compare." if unchosen else None
+        )
 
     def compare(self) -> None:
         questioned = self.document.shown("questioned")

@@ -72,7 +72,9 @@ class _Model(QAbstractTableModel):
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         def value(row: Row) -> Any:
             cell = row.cells[column]
-            return cell.value if isinstance(cell, Number) else cell.casefold()
+            if isinstance(cell, str):
+                return 0, cell.casefold()
+            return None if cell.value is None else (cell.value, "")
 
         self.beginResetModel()
         if column >= 0:
@@ -84,9 +86,8 @@ class _Model(QAbstractTableModel):
 
 class Table(QTreeView):
     def __init__(self, name: str, headings: Sequence[str], descending_by: int = -1) -> None:
-        super().__init__(
-            accessibleName=name, rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True
-        )
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        self.setAccessibleName(name)
         self._model = _Model(headings)
         self._given: Sequence[Row] | None = None
         self.setModel(self._model)

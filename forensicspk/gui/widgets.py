@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -85,7 +87,8 @@ class ElidedLabel(QLabel):
 
 
 def button(text: str, on_click: Callable[[], object], kind: str = "", tooltip: str = "") -> QPushButton:
-    result = QPushButton(caption(text), toolTip=tip(tooltip), autoDefault=False)
+    result = QPushButton(caption(text), autoDefault=False)
+    result.setToolTip(tip(tooltip))
     result.setProperty("kind", kind)
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.clicked.connect(lambda: on_click())
@@ -94,7 +97,10 @@ def button(text: str, on_click: Callable[[], object], kind: str = "", tooltip: s
 
 def tool(icon: str, name: str, target: Callable[[], object] | QMenu) -> QToolButton:
     """Return an icon that calls a function or opens a menu."""
-    result = QToolButton(icon=theme.icon(icon), toolTip=tip(name), accessibleName=name)
+    result = QToolButton()
+    result.setIcon(theme.icon(icon))
+    result.setToolTip(tip(name))
+    result.setAccessibleName(name)
     if isinstance(target, QMenu):
         result.setMenu(target)
         result.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -103,11 +109,21 @@ def tool(icon: str, name: str, target: Callable[[], object] | QMenu) -> QToolBut
     return result
 
 
+def line_edit(name: str, text: str = "", placeholder: str = "") -> QLineEdit:
+    """Return a field that leaves dropped files to the window, instead of typing their paths."""
+    result = QLineEdit(text, placeholderText=placeholder)
+    result.setAccessibleName(name)
+    result.setAcceptDrops(False)
+    return result
+
+
 class Choice(QComboBox):
     """A drop-down list of (text, value) that reports the user's choices only."""
 
     def __init__(self, name: str, on_chosen: Callable[..., object] | None = None, kind: str = "") -> None:
-        super().__init__(accessibleName=name, toolTip=tip(name), maxVisibleItems=16, minimumContentsLength=8)
+        super().__init__(maxVisibleItems=16, minimumContentsLength=8)
+        self.setAccessibleName(name)
+        self.setToolTip(tip(name))
         self.setProperty("kind", kind)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._entries: list[tuple[str, object]] = []
@@ -125,7 +141,7 @@ class Choice(QComboBox):
                 self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 16)
             self.setCurrentIndex(values.index(chosen) if chosen in values else -1)
 
-    def value(self) -> object:
+    def value(self) -> Any:
         return self._entries[self.currentIndex()][1] if self.currentIndex() >= 0 else None
 
 
@@ -145,7 +161,8 @@ def framed(layout: QLayout, kind: str = "") -> QFrame:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area

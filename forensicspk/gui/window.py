@@ -30,7 +30,9 @@ _STATUS_MS = 8000
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowIcon=theme.icon("forensicspk"))
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(theme.icon("forensicspk"))
         theme.apply(str(preferences.settings().value("theme", "system")))
         self.session = session = Session(self)
         self.casework = casework = Casework(self, session)

@@ -17,7 +17,8 @@ class Dialog(QDialog):
     def __init__(
         self, parent: QWidget, title: str, introduction: str = "", jobs: JobRunner | None = None
     ) -> None:
-        super().__init__(parent, minimumWidth=520)
+        super().__init__(parent)
+        self.setMinimumWidth(520)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._jobs = jobs
@@ -74,7 +75,8 @@ def form() -> QFormLayout:
 
 
 def text_box(name: str, text: str = "", lines: int | None = None, read_only: bool = False) -> QPlainTextEdit:
-    box = QPlainTextEdit(text, accessibleName=name, tabChangesFocus=True, readOnly=read_only)
+    box = QPlainTextEdit(text, tabChangesFocus=True, readOnly=read_only)
+    box.setAccessibleName(name)
     if lines:
         box.setFixedHeight(lines * box.fontMetrics().lineSpacing() + 18)
     return box

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from forensicspk.case import TOLERANCE, Replay, Substitutes, Verification, replay, verify
 from forensicspk.gui import asking
 from forensicspk.gui.dialogs.base import Dialog, text_box
 from forensicspk.gui.model.phrases import counted
 from forensicspk.gui.session import Session
-from forensicspk.gui.widgets import STRETCH, badge, button, restyle, row, show_text
+from forensicspk.gui.widgets import STRETCH, badge, button, line_edit, restyle, row, show_text
 
 
 class CheckDialog(Dialog):
@@ -38,9 +38,8 @@ class VerifyDialog(CheckDialog):
             "Verify the case",
             "Every exhibit, result and log entry is checked against its hash.",
         )
-        self.head = QLineEdit(
-            accessibleName="The log's head",
-            placeholderText="To check against a report, type the head that it prints",
+        self.head = line_edit(
+            "The log's head", placeholder="To check against a report, type the head that it prints"
         )
         self.head.returnPressed.connect(self._verify)
         self.body.addLayout(row(self.head, button("Verify again", self._verify)))

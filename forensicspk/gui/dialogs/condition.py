@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from forensicspk.case import CaseExhibit
 from forensicspk.conditions import condition as limits
@@ -13,7 +13,7 @@ from forensicspk.conditions.condition import Codec, Condition, Corrections, Nois
 from forensicspk.conditions.wording import CODEC_TITLES, explain
 from forensicspk.engine.corrections import parse_corrections
 from forensicspk.gui.dialogs.base import Dialog, form
-from forensicspk.gui.widgets import Choice, framed, label, row
+from forensicspk.gui.widgets import Choice, framed, label, line_edit, row
 
 _INTRODUCTION = (
     "The population is put through this condition, so it shapes the likelihood ratio. Tick a part only where "
@@ -44,9 +44,7 @@ class ConditionDialog(Dialog):
         )
         self._add("band_hz", "Band", lambda: (low.value(), high.value()), low, high)
 
-        gaps = QLineEdit(
-            ", ".join(f"{a:.0f}-{b:.0f}" for a, b in channel.notches_hz), accessibleName="Gaps in Hz"
-        )
+        gaps = line_edit("Gaps in Hz", ", ".join((f"{a:.0f}-{b:.0f}" for a, b in channel.notches_hz)))
         gaps.setPlaceholderText("None, or such as 950-1100")
         self._add(
             "notches_hz",
@@ -60,7 +58,7 @@ class ConditionDialog(Dialog):
         )
         self._add("snr_db", "Signal-to-noise ratio", snr.value, snr)
 
-        kind: Any = Choice("Kind of noise")
+        kind = Choice("Kind of noise")
         kind.offer([("Steady", "steady"), ("Other voices", "babble")], channel.noise.kind)
         steepest = limits.STEEPEST_TILT_DB
         tilt = _spin(
@@ -76,7 +74,7 @@ class ConditionDialog(Dialog):
         )
         self._add("clipped_share", "Clipping", lambda: clipped.value() / 100, clipped)
 
-        codec: Any = Choice("Codec")
+        codec = Choice("Codec")
         codec.offer(
             [("None", "none"), *((title, name) for name, title in CODEC_TITLES.items())],
             channel.codec.name if channel.codec else "none",
@@ -94,7 +92,8 @@ class ConditionDialog(Dialog):
         )
 
     def _add(self, field: str, name: str, read: Callable[[], Any], *controls: QWidget) -> None:
-        tick = QCheckBox(name, checked=getattr(self._given, field) is not None)
+        tick = QCheckBox(name)
+        tick.setChecked(getattr(self._given, field) is not None)
         holder = framed(row(*controls))
         holder.setEnabled(tick.isChecked())
         tick.toggled.connect(holder.setEnabled)
@@ -108,7 +107,8 @@ class ConditionDialog(Dialog):
 
 
 def _spin(name: str, value: float, low: float, high: float, suffix: str, decimals: int = 0) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(accessibleName=name, suffix=suffix, decimals=decimals, minimum=low, maximum=high)
+    box = QDoubleSpinBox(suffix=suffix, decimals=decimals, minimum=low, maximum=high)
+    box.setAccessibleName(name)
     box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
     box.setValue(value)
     return box

@@ -1,10 +1,11 @@
 """The case's reference, its question and its propositions."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from forensicspk.case import Details
 from forensicspk.gui.dialogs.base import Dialog, form, text_box
 from forensicspk.gui.session import Session
+from forensicspk.gui.widgets import line_edit
 
 _LINES = {"reference": "Case reference", "analyst": "Analyst", "requested_by": "Requested by"}
 _PARAGRAPHS = {
@@ -22,9 +23,7 @@ class DetailsDialog(Dialog):
         )
         super().__init__(parent, "Details and propositions", introduction)
         self._session, details, layout = session, session.case.details, form()
-        self.lines = {
-            field: QLineEdit(getattr(details, field), accessibleName=name) for field, name in _LINES.items()
-        }
+        self.lines = {field: line_edit(name, getattr(details, field)) for field, name in _LINES.items()}
         self.paragraphs = {
             field: text_box(name, getattr(details, field), 2) for field, name in _PARAGRAPHS.items()
         }

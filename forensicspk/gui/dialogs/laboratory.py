@@ -1,16 +1,15 @@
 """The laboratory's name, logo, paper size and verbal scale."""
 
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from forensicspk.errors import InputError
 from forensicspk.evidence.wording import ENFSI_SCALE, VerbalScale
 from forensicspk.gui import asking
 from forensicspk.gui.dialogs.base import Dialog, form, text_box
 from forensicspk.gui.session import Session
-from forensicspk.gui.widgets import STRETCH, Choice, ElidedLabel, button, column, label, row
+from forensicspk.gui.widgets import STRETCH, Choice, ElidedLabel, button, column, label, line_edit, row
 from forensicspk.report.laboratory import Laboratory, load_laboratory, save_laboratory
 
 _PAPERS = (("A4", "a4"), ("US Letter", "us-letter"), ("US Legal", "us-legal"))
@@ -22,8 +21,8 @@ class LaboratoryDialog(Dialog):
         super().__init__(parent, "Laboratory", "These settings apply to every report made on this computer.")
         self._session = session
         self._logo: Path | None = None
-        self.name, self.address = QLineEdit(accessibleName="Name"), text_box("Address", lines=2)
-        self.paper: Any = Choice("Paper size")
+        self.name, self.address = line_edit("Name"), text_box("Address", lines=2)
+        self.paper = Choice("Paper size")
         self.scale = text_box("Verbal scale", lines=7)
         self._logo_name = ElidedLabel("muted")
         logo = row(

@@ -37,7 +37,6 @@ class PreviewDialog(Dialog):
             picture = QPixmap()
             picture.loadFromData(page)
             picture.setDevicePixelRatio(self.devicePixelRatioF())
-            self.pages.addWidget(
-                QLabel(pixmap=picture, accessibleName=f"Page {number}"),
-                alignment=Qt.AlignmentFlag.AlignHCenter,
-            )
+            sheet = QLabel(pixmap=picture)
+            sheet.setAccessibleName(f"Page {number}")
+            self.pages.addWidget(sheet, alignment=Qt.AlignmentFlag.AlignHCenter)

@@ -1,13 +1,13 @@
 """A second analyst's review, a step at a time: check blind, replay, sign."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from forensicspk.case import abandon_review, begin_review, confirm_checks, sign_review
 from forensicspk.case.narration import for_reviewer
 from forensicspk.gui.dialogs.base import Dialog, text_box
 from forensicspk.gui.dialogs.checks import ReplayDialog
 from forensicspk.gui.session import Session
-from forensicspk.gui.widgets import button, show_text
+from forensicspk.gui.widgets import button, line_edit, show_text
 
 _BEGIN = "Begin, with the results hidden"
 _STEPS = {
@@ -36,7 +36,7 @@ class ReviewDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Review")
         self._session = session
-        self.reviewer = QLineEdit(accessibleName="The reviewer's name", placeholderText="The reviewer's name")
+        self.reviewer = line_edit("The reviewer's name", placeholder="The reviewer's name")
         self.checklist, self.remarks = text_box("What to check", read_only=True), text_box("Remarks", lines=3)
         self.remarks.setPlaceholderText("Remarks, if any")
         self.abandon = button("Leave unsigned", lambda: session.attempt(abandon_review, session.case))

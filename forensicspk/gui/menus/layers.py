@@ -36,9 +36,9 @@ class LayersMenu(QMenu):
             action.toggled.connect(lambda checked, name=name: self._set(name, checked))
             self.addAction(action)
         self.addSeparator()
-        self.opacity = QSlider(
-            Qt.Orientation.Horizontal, maximum=100, value=round(100 * viewer.layers.opacity)
-        )
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setMaximum(100)
+        self.opacity.setValue(round(100 * viewer.layers.opacity))
         self.opacity.setAccessibleName("Mask opacity")
         self.opacity.valueChanged.connect(lambda percent: self._set("opacity", percent / 100))
         slider = QWidgetAction(self)

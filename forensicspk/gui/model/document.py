@@ -39,7 +39,10 @@ class Document:
         state, folder = self.case.store.state, self.case.folder
         if state is self._seen[0] and folder == self._seen[1]:
             return False
-        self._seen = state, folder
+        moved, self._seen = folder != self._seen[1], (state, folder)
+        if moved and self._result:
+            # Saving gives the result's exhibits new paths.
+            self._result = self._result[0], self.case.result(self._result[0])
         self.items = {item.number: item for item in self.case.exhibits}
         return True
 

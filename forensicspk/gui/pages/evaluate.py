@@ -35,9 +35,9 @@ class EvaluatePage(Page):
         self.methods: dict[str, QCheckBox] = {}
         grid = QGridLayout()
         for index, method in enumerate(session.methods.values()):
-            box = self.methods[method.name] = QCheckBox(
-                method.name, checked=index == 0, toolTip=tip(method.summary)
-            )
+            box = self.methods[method.name] = QCheckBox(method.name)
+            box.setChecked(index == 0)
+            box.setToolTip(tip(method.summary))
             box.toggled.connect(self._show)
             grid.addWidget(box, *divmod(index, _PER_ROW))
         self.start = button("Evaluate", self.evaluate, "primary")

@@ -16,9 +16,7 @@ class Workbench(QSplitter):
     """`active` is the lane that the keys and the menus act on. The window fills `analysis` later."""
 
     def __init__(self, session: Session, casework: Casework, layers: QMenu) -> None:
-        super().__init__(
-            Qt.Orientation.Vertical, objectName="workbench", handleWidth=6, childrenCollapsible=False
-        )
+        super().__init__(Qt.Orientation.Vertical, handleWidth=6, childrenCollapsible=False)
         self.lanes = {side: Lane(session, casework, side, layers) for side in SIDES}
         self.active = self.lanes["questioned"]
         self.analysis = column(margins=(8, 2, 8, 4))

@@ -13,7 +13,19 @@ from forensicspk.gui import preferences
 from forensicspk.gui.drops import DropTarget
 from forensicspk.gui.model.phrases import population_name
 from forensicspk.gui.session import Session
-from forensicspk.gui.widgets import STRETCH, Choice, button, column, empty, label, row, show_text, tip, tool
+from forensicspk.gui.widgets import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    empty,
+    label,
+    line_edit,
+    row,
+    show_text,
+    tip,
+    tool,
+)
 
 if TYPE_CHECKING:
     from forensicspk.engine.catalogue import OptionInfo
@@ -48,18 +60,17 @@ class Options(QWidget):
 
     def _add(self, option: "OptionInfo") -> None:
         name, choose = option.name.replace("-", " ").capitalize(), partial(self._choose, option)
-        control = (
-            Choice(name, choose, "small")
-            if option.choices
-            else QLineEdit(accessibleName=name, acceptDrops=False)
-        )
+        control = Choice(name, choose, "small") if option.choices else line_edit(name)
         if isinstance(control, QLineEdit):
-            control.editingFinished.connect(
-                lambda: (control.setModified(False), choose(control.text().strip()))
-            )
+            control.editingFinished.connect(partial(self._take_typed, option, control))
         control.setToolTip(tip(f"{option.explanation}\nThe default is {option.default}."))
         self.controls[option.name] = control
         self._form.addRow(label(name, "muted"), control)
+
+    def _take_typed(self, option: "OptionInfo", control: QLineEdit) -> None:
+        if control.isModified():
+            control.setModified(False)
+            self._choose(option, control.text().strip())
 
     def _choose(self, option: "OptionInfo", value: str) -> None:
         from forensicspk.engine.catalogue import components, parse_options
@@ -93,7 +104,7 @@ class Choices(DropTarget):
         self.population = Choice("Reference population", self._choose_population)
         self.model = button("", manage_models, "link", "Install or choose a neural speaker model")
         self.sex = Choice("Sex of the questioned voice", lambda sex: self._choose("State sex", sex=sex))
-        self.relevance = QLineEdit(accessibleName="Why the population is relevant", acceptDrops=False)
+        self.relevance = line_edit("Why the population is relevant")
         self.relevance.setPlaceholderText("Why is it relevant? Language, accent, style")
         self.relevance.editingFinished.connect(self.commit)
 

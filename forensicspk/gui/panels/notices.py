@@ -46,7 +46,8 @@ class Activity(QWidget):
         self._jobs = jobs
         self.text = ElidedLabel("muted")
         self.text.setMaximumWidth(420)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(160)
         self.cancel = button("Cancel", jobs.cancel, "link", "Stop the work that is under way")
         self.setLayout(row(self.text, self.bar, self.cancel, spacing=10, margins=(0, 0, 6, 0)))

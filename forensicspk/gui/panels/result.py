@@ -51,7 +51,8 @@ class ResultCard(QWidget):
         self.statement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._gauge = Gauge()
         self.figures = {name: label("", "subtitle") for name in _MEANINGS}
-        grid = QGridLayout(verticalSpacing=0)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(0)
         for place, (name, value) in enumerate(self.figures.items()):
             for line, each in enumerate((label(name, "heading"), value)):
                 each.setToolTip(tip(_MEANINGS[name]))

@@ -35,9 +35,10 @@ class Lines(QListWidget):
     """A list of numbered things, which reports the user's choices only."""
 
     def __init__(self, name: str, on_chosen: Callable[[int], object]) -> None:
-        super().__init__(
-            accessibleName=name, uniformItemSizes=True, textElideMode=Qt.TextElideMode.ElideMiddle
-        )
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setIconSize(QSize(16, 16))
         self.lines: Sequence[Line] = ()
         self._theme = theme.current()
@@ -94,7 +95,7 @@ class Exhibits(DropTarget):
         findings = [finding.message for finding in facts.findings] if facts else []
         parts = [
             f"Exhibit {item.number}: {item.name}",
-            facts and facts.summary,
+            facts.summary if facts else "",
             f"SHA-256 {item.sha256[:16]}…",
             *findings,
             item.notes,
@@ -168,13 +169,13 @@ class Sidebar(QWidget):
         self._runs_heading.setVisible(bool(case.runs))
         self.runs.setEnabled(bool(case.runs))
         self.runs.show_lines(
-            [self._line(run) for run in reversed(case.runs)], document.run and document.run.number
+            [self._line(run) for run in reversed(case.runs)], document.run.number if document.run else None
         )
 
     def _line(self, run: Run) -> Line:
         case = self._session.case
         if case.results_hidden or run.status != "finished":
-            outcome = "hidden" if case.results_hidden else run.status
+            outcome = "hidden" if case.results_hidden else str(run.status)
         else:
             outcome = "declined" if run.log10_lr is None else f"LR {ratio_text(run.log10_lr)}"
         stale = case.staleness(run)

@@ -15,6 +15,7 @@ from forensicspk.gui.model.viewport import Viewport
 from forensicspk.gui.plots.plot import Plot, Range, ratio_ticks
 from forensicspk.gui.table import Row, Table, number, ratio
 from forensicspk.gui.widgets import row
+from forensicspk.methods.fm import speaker_information
 
 
 class TimePlot(Plot):
@@ -72,8 +73,6 @@ class BandPlots(QWidget):
         _shade_declined(self.evidence, readings)
         self.evidence.rule(0, Key("", colours.muted), angle=0)
         self.evidence.readout = lambda x, _: _reading_at(readings, x)
-
-        from forensicspk.methods.fm import speaker_information
 
         bands, plot = speaker_information(), self.information
         edges_hz, distances = bands.edges_hz, bands.kl_distance

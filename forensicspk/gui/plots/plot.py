@@ -1,5 +1,6 @@
 """A themed plot with a title, a legend, a readout and export. Drag pans, the wheel zooms."""
 
+import html
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -26,7 +27,7 @@ class Plot(QWidget):
         super().__init__(accessibleName=f"Plot: {title}", accessibleDescription=explanation)
         self.title, self._names = title, {"bottom": x_name, "left": y_name}
         self.readout: Callable[[float, float], str] | None = None
-        self.legend = Legend()
+        self.legend = Legend(wraps=True)
         self._ranges: tuple[Range, Range] = ((0, 1), (0, 1))
         self._heading, self.note = ElidedLabel("strong"), ElidedLabel("muted")
         self._heading.setText(title)
@@ -41,6 +42,7 @@ class Plot(QWidget):
         self.canvas.scene().sigMouseMoved.connect(self._hover)
         self.canvas.viewport().installEventFilter(self)
         self.setLayout(column(row(self._heading, STRETCH, self.note), self.legend, 3, self.canvas, spacing=0))
+        self.layout().setStretchFactor(self.canvas, 1)  # type: ignore[union-attr]
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for text, command in (("Reset the view", self.reset), ("Export as PNG or SVG…", self.export)):
             action = QAction(text, self)
@@ -64,7 +66,7 @@ class Plot(QWidget):
             axis.setTicks(None if ticks is None else [list(ticks), []])
             axis.setGrid(130)
             axis.setZValue(-1000)
-            axis.setLabel(self._names[side], color=colours.muted)
+            axis.setLabel(html.escape(self._names[side]), color=colours.muted)
             axis.label.setFont(self.legend.font())
         self.reset()
 

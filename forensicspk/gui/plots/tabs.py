@@ -1,6 +1,7 @@
 """The tabs under the recordings. Each draws only while it is in view."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -114,12 +115,13 @@ class ExplorationTab(ResultTab):
             self.say(self._problem or f"{self.purpose}\n{note}", offer=True)
 
     def explore(self) -> None:
-        session, run = self.session, self.session.document.run
-        if run is None or not session.attempt(
-            session.case.record_exploration, f"For run {run.number}, {self._deed}."
+        session, run, comparison = self.session, self.session.document.run, self.session.document.comparison
+        if (
+            run is None
+            or comparison is None
+            or not session.attempt(session.case.record_exploration, f"For run {run.number}, {self._deed}.")
         ):
             return
-        case = session.case
 
         def settle(readings: Sequence[insight.Reading] | None = None, problem: str = "") -> None:
             self.readings, self._problem = readings, problem
@@ -127,8 +129,7 @@ class ExplorationTab(ResultTab):
 
         session.jobs.start(
             "Comparing again",
-            # Read afresh, since the exhibits' paths change when the case is saved.
-            lambda progress: self._work(case.result(run), progress),
+            partial(self._work, comparison),
             settle,
             queue="batch",
             key=self._deed,
@@ -157,7 +158,8 @@ class LogTable(Table):
 
 class AnalysisTabs(QTabWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Analysis")
+        super().__init__()
+        self.setAccessibleName("Analysis")
         self.pages: dict[str, Any] = {
             "DET & Tippett": ValidationTab(
                 session,

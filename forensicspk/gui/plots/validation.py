@@ -42,7 +42,8 @@ class DetPlot(Plot):
         self.begin(span, span, ticks, [tick for tick in ticks if tick[1] not in ("0.5", "2", "10", "40")])
         self.curve(span, span, Key("", colours.border, "dashes"))
         for index, (name, same, different) in enumerate(systems):
-            self.curve(*map(curves.probit, curves.det_curve(same, different)), Key(name, colours.nth(index)))
+            false_alarms, misses = curves.det_curve(same, different)
+            self.curve(curves.probit(false_alarms), curves.probit(misses), Key(name, colours.nth(index)))
             place = [float(curves.probit(eer(same, different) / 100))]
             self.dots(place, place, Key("" if name else "equal error rate", colours.nth(index), "dot"))
         self.readout = lambda x, y: f"false alarms {ndtr(x):.1%}, misses {ndtr(y):.1%}"

@@ -17,9 +17,8 @@ _MARGIN_S = 1.0
 
 class FindingsButton(QToolButton):
     def __init__(self, timeline: Timeline) -> None:
-        super().__init__(
-            icon=theme.icon("warning"), toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon
-        )
+        super().__init__(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.setIcon(theme.icon("warning"))
         self.findings: Sequence[Finding] = ()
         self._timeline = timeline
         self._menu = QMenu(self)
