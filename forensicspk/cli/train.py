@@ -16,6 +16,7 @@ from forensicspk.cli.common import PATH, progress_bar
 @click.option("--noise", type=PATH, metavar="DIR", help="Noise recordings, to use beside synthetic noise.")
 @click.option("--population", type=PATH, metavar="MANIFEST|DIR", help="Other speakers, to calibrate on.")
 @click.option("--method", "methods", multiple=True, metavar="NAME", help="Train this one only. May repeat.")
+@click.option("--conditions", is_flag=True, help="Also refit the built-in estimator of conditions.")
 @click.option("--keep-models", is_flag=True, help="Only calibrate the models that are already in DIR.")
 @click.option(
     "--rounds",

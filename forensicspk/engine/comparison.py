@@ -85,7 +85,9 @@ def matched_known(request: CompareRequest, progress: Progress = silent) -> Speec
     """Return the known speech as it sounds once put through the questioned recording's damage."""
     known_parts, questioned_part = examine_request(request, progress)
     known = as_sample(known_parts)
-    return known.speech("known", nearest_cell(known, as_sample([questioned_part])).match("known"))
+    return known.speech(
+        "known", nearest_cell(known, as_sample([questioned_part])).match("known", MOST_SCORED_S)
+    )
 
 
 def demo_request() -> CompareRequest:

@@ -17,7 +17,7 @@ from forensicspk.corpus.manifest import Entry
 from forensicspk.engine.scorers import CONDITION_MODEL
 from forensicspk.engine.scoring import Match, Sample, nearest_anchor, put_through
 from forensicspk.methods.base import Side
-from forensicspk.storage import Arrays, file_sha256, from_json, to_json
+from forensicspk.storage import Arrays, file_sha256, from_json, nested, section, to_json
 
 
 class Store:
@@ -53,7 +53,7 @@ class Member:
         return speech_key(self.entry, self.sha256)
 
 
-class _NotAnArray(Exception):
+class _NotArrays(Exception):
     """Carries a voice that the cache cannot hold past it."""
 
 
@@ -72,27 +72,25 @@ class PopulationSample(Sample):
         )
         extra = missing(nearest_anchor(member.condition).channel, self._channel(match))
         draw = int(member.sha256[:8], 16) + round(1000 * self._position)
-        damaged = put_through(excerpt, extra, side, draw)
-        return damaged if match or extra == Channel() else as_received(damaged)
+        if match:
+            return put_through(excerpt.excerpt(match.speech_s, 0.5), extra, side)
+        return excerpt if extra == Channel() else as_received(put_through(excerpt, extra, side, draw))
 
     def recall(self, key: tuple, match: Match | None, compute: Callable[[], Any]) -> Any:
         def as_arrays() -> Arrays:
             voice = compute()
-            if not isinstance(voice, np.ndarray):
-                raise _NotAnArray(voice)
-            return {"voice": voice}
+            if isinstance(voice, np.ndarray):
+                return {"voice": voice}
+            if isinstance(voice, dict):
+                return nested("voice", voice)
+            raise _NotArrays(voice)
 
-        excerpt = (
-            self._member.key,
-            self._condition.speech_s,
-            self._position,
-            self._channel(match),
-            bool(match),
-        )
+        excerpt = (self._member.key, self._condition.speech_s, self._position, match and match.speech_s)
         try:
-            return self._member.store.arrays(("voice", excerpt, key), as_arrays)["voice"]
-        except _NotAnArray as carrier:
+            stored = self._member.store.arrays(("voice", excerpt, self._channel(match), key), as_arrays)
+        except _NotArrays as carrier:
             return carrier.args[0]
+        return stored.get("voice", section("voice", stored))
 
     def _channel(self, match: Match | None) -> Channel:
         return match.shared if match else self._condition.channel

@@ -21,7 +21,7 @@ BACK_END_GROUPS = 7
 MOST_DIFFERENT_TRIALS = 60_000
 
 # Questioned excerpts are taken from a recording until they hold about this much speech.
-_QUESTIONED_SPEECH_S = 16
+_QUESTIONED_SPEECH_S = 9
 _MOST_EXCERPTS = 3
 
 

@@ -69,6 +69,7 @@ class TrainRequest:
     background : a manifest with speaker and sex. out : the folder to write.
     noise : a folder of noise recordings to train and calibrate with, beside synthetic noise.
     methods : the names to train; all of them if empty.
+    conditions : also fit the estimator of conditions, which is only ever read from the built-in folder.
     keep_models : calibrate the models that are already in `out`, without training them again.
     rounds : how many dozen simulated scenes the calibration is fitted on.
     """
@@ -78,6 +79,7 @@ class TrainRequest:
     noise: Path | None = None
     population: Path | None = None
     methods: tuple[str, ...] = ()
+    conditions: bool = False
     keep_models: bool = False
     rounds: int = 6
     seed: int = 0

@@ -20,10 +20,11 @@ from forensicspk.progress import Progress, silent
 
 @dataclass(frozen=True)
 class Match:
-    """How a side is brought to the channel that both share: by adding `extra` to its own."""
+    """How a side is brought to the channel that both share: by adding `extra` to `speech_s` of it."""
 
     shared: Channel
     extra: Channel
+    speech_s: float
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,11 @@ class Cell:
     def setting(self, method: Method, side: Side) -> Any:
         return method.adapt(self.known, self.questioned)[side == "questioned"]
 
-    def match(self, side: Side) -> Match | None:
+    def match(self, side: Side, speech_s: float) -> Match | None:
         """Return what this side lacks of the other's damage, or None if nothing."""
         shared = worse_of(self.known.channel, self.questioned.channel)
         extra = missing(self.condition(side).channel, shared)
-        return None if extra == Channel() else Match(shared, extra)
+        return None if extra == Channel() else Match(shared, extra, speech_s)
 
 
 def nearest_anchor(condition: Condition) -> Condition:
@@ -76,13 +77,12 @@ class Sample(ABC):
             key = (scorer.key, setting, side)
             return self.recall(key, match, lambda: scorer.method.represent(speech(match), setting, side))
 
-        match = cell.match(side)
-        return [
-            scorer.method.pool(represent(scorer, None), represent(scorer, match))
-            if match and scorer.method.matches_conditions
-            else represent(scorer, None)
-            for scorer in scorers
-        ]
+        def voice(scorer: Scorer) -> Any:
+            method, original = scorer.method, represent(scorer, None)
+            match = method.matches_conditions and cell.match(side, method.matched_speech_s)
+            return method.pool(original, represent(scorer, match)) if match else original
+
+        return [voice(scorer) for scorer in scorers]
 
 
 class HeldSample(Sample):
@@ -94,16 +94,17 @@ class HeldSample(Sample):
         self._voices: dict[tuple, Any] = {}
 
     def speech(self, side: Side, match: Match | None) -> Speech:
-        return put_through(self.recorded, match.extra, side) if match else self.recorded
+        return (
+            put_through(self.recorded.excerpt(match.speech_s, 0.5), match.extra, side)
+            if match
+            else self.recorded
+        )
 
     def recall(self, key: tuple, match: Match | None, compute: Callable[[], Any]) -> Any:
-        key = (*key, match and match.extra)
+        key = (*key, match and (match.extra, match.speech_s))
         if key not in self._voices:
             self._voices[key] = compute()
         return self._voices[key]
-
-    def forget(self) -> None:
-        self._voices.clear()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Fit the methods' background models, and then their calibrations."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,9 @@ from forensicspk.errors import InputError
 from forensicspk.methods.base import Background
 from forensicspk.methods.registry import METHODS
 from forensicspk.progress import Progress, silent
-from forensicspk.storage import save_arrays
+from forensicspk.storage import Arrays, save_arrays
+
+Fit = Callable[[Background, np.random.Generator, Progress], Arrays]
 
 _LEAST_SPEECH_S = 2.0
 _LEAST_SPEAKERS = 4
@@ -34,11 +37,12 @@ def train(request: TrainRequest, progress: Progress = silent) -> list[Path]:
         raise InputError(f"{names[0]} uses a model of your own, and has nothing to train.")
     population = request.population and _other_speakers(request.population, request.background, progress)
     background = load_background(request.background, request.noise, progress)
+    fits: dict[str, Fit] = {} if request.keep_models else {name: kind.fit for name, kind in kinds.items()}
     written = []
-    for name, kind in {} if request.keep_models else kinds.items():
+    for name, fit in (({"conditions": _fit_conditions} if request.conditions else {}) | fits).items():
         written.append(request.out / f"{name}.npz")
         save_arrays(
-            written[-1], kind.fit(background, np.random.default_rng([request.seed, *name.encode()]), progress)
+            written[-1], fit(background, np.random.default_rng([request.seed, *name.encode()]), progress)
         )
     if population:
         written += store_calibrations(names, population, background, request, progress)
@@ -71,6 +75,12 @@ def load_noises(folder: Path) -> list[np.ndarray]:
     if not paths:
         raise InputError(f"{folder} is not a folder of noise recordings.")
     return [np.asarray(read_recording(path).sources[0].samples, np.float32) for path in paths]
+
+
+def _fit_conditions(background: Background, rng: np.random.Generator, progress: Progress) -> Arrays:
+    from forensicspk.conditions.training import fit
+
+    return fit(background.speech, background.noises, rng, progress)
 
 
 def _other_speakers(path: Path, background: Path, progress: Progress) -> Population:

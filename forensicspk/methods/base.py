@@ -38,7 +38,7 @@ class Method(ABC, Generic[Setting, Voice]):
 
     A `Setting` is a small hashable value with a stable repr, which holds all that `represent` needs to
     know of the two conditions. Pairs with equal settings share their work. A `Voice` is one recording,
-    reduced to what the method compares; where it is a single array, the population's are cached.
+    reduced to what the method compares; the population's are cached if they are arrays or `Arrays`.
     Instances never change, and are used from several threads.
     """
 
@@ -46,6 +46,8 @@ class Method(ABC, Generic[Setting, Voice]):
     citations: ClassVar[tuple[str, ...]]
     # Such a method has no parameters of its own: it is given the user's ONNX file as a third argument.
     needs_model: ClassVar[bool] = False
+    # How much of a recording is enough for its copy in the other side's condition.
+    matched_speech_s: ClassVar[float] = 60
 
     @dataclass(frozen=True)
     class Options:

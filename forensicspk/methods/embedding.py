@@ -27,6 +27,7 @@ class Embedding(Method[None, np.ndarray]):
         "speaker recognition.",
     )
     needs_model = True
+    matched_speech_s = 12
 
     @dataclass(frozen=True)
     class Options:
