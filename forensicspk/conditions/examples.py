@@ -24,7 +24,7 @@ def random_example(
 
     Babble is made from the other recordings, and now and then from the synthetic `voices`.
     """
-    source = speech[rng.integers(len(speech))]
+    source = speech[int(rng.integers(len(speech)))]
     clip = _with_other_pauses(random_stretch(source, rng.uniform(5, 11), rng), rng)
     if rng.random() < 0.6:
         clip = random_equipment(clip, rng)

@@ -53,6 +53,7 @@ _HIGH_HZ = (1000, 1200, 1400, 1600, 1800, 2000, 2300, 2650, 3000, 3400, 4000, 45
 HIGH_HZ = _geometric(tuple(map(float, _HIGH_HZ)), 0.05)
 EDGE_ORDER = Axis((GENTLE_ORDER, 12, STEEP_ORDER, WALL_ORDER), (8.5, 16.5, 64))
 _TELEPHONE_HZ = 3400
+_NEGLIGIBLE_DB = 2
 _NOTCH_STEP_HZ = 100.0
 
 # From the harshest codec to the mildest, each with the highest bit rate that it stands for.
@@ -86,11 +87,9 @@ def worse_of(a: Channel, b: Channel) -> Channel:
     """Return the channel that has the worse of each kind of damage."""
     noisier = min(b, a, key=lambda channel: channel.snr_db)
     narrower = min(b, a, key=lambda channel: (channel.band_hz[1], -channel.edge_order))
-    if narrower.band_hz[1] >= FULL_BAND_HZ[1]:
-        narrower = b
     # Bands that share nothing have no worse of the two; the narrower one stands.
     low_hz = max(low for low in (a.band_hz[0], b.band_hz[0]) if low < narrower.band_hz[1])
-    return Channel(
+    worse = Channel(
         band_hz=(low_hz, narrower.band_hz[1]),
         notches_hz=tuple(sorted({*a.notches_hz, *b.notches_hz})),
         snr_db=noisier.snr_db,
@@ -100,36 +99,39 @@ def worse_of(a: Channel, b: Channel) -> Channel:
         codec=min(b.codec, a.codec, key=_mildness),
         edge_order=narrower.edge_order,
     )
+    return _simplified(worse) if _on_grid(a) and _on_grid(b) else worse
 
 
 def missing(own: Channel, target: Channel) -> Channel:
     """Return what must still be done to a recording in `own` to bring it to `target`."""
-    rest = Channel()
-    if target.snr_db < own.snr_db - 2:
+    if target.snr_db < own.snr_db - _NEGLIGIBLE_DB:
         present = 10 ** (-own.snr_db / 10) if own.snr_db < CLEAN_SNR_DB else 0
-        snr_db = (
-            round(-10 * math.log10(10 ** (-target.snr_db / 10) - present), 1) if present else target.snr_db
-        )
+        snr_db = round(-10 * math.log10(10 ** (-target.snr_db / 10) - present), 1)
         # The new noise has to pass through the whole filter, even if the speech already has.
-        rest = Channel(target.band_hz, target.notches_hz, snr_db, target.noise, edge_order=target.edge_order)
+        rest = replace(target, snr_db=snr_db)
     else:
-        (own_low, own_high), (low, high) = own.band_hz, target.band_hz
-        narrower = high < 0.95 * own_high or (high <= own_high and target.edge_order > 2 * own.edge_order)
-        if narrower and high < FULL_BAND_HZ[1]:
-            rest = replace(rest, band_hz=(0.0, high), edge_order=target.edge_order)
-        rest = replace(
-            rest,
-            band_hz=(low if low > 1.25 * own_low else 0.0, rest.band_hz[1]),
-            notches_hz=tuple(notch for notch in target.notches_hz if notch not in own.notches_hz),
-        )
+        rest = _missing_filter(own, target)
+    harsher = target.codec != own.codec and _mildness(target.codec) <= _mildness(own.codec)
     return replace(
         rest,
         rt60_s=target.rt60_s if target.rt60_s > 1.3 * own.rt60_s else 0.0,
         clipped_share=target.clipped_share if target.clipped_share > 1.5 * own.clipped_share else 0.0,
-        codec=target.codec
-        if target.codec != own.codec and _mildness(target.codec) <= _mildness(own.codec)
-        else None,
+        codec=target.codec if harsher else None,
     )
+
+
+def _missing_filter(own: Channel, target: Channel) -> Channel:
+    (own_low_hz, own_high_hz), (low_hz, high_hz) = own.band_hz, target.band_hz
+    low_hz = low_hz if low_hz > 1.25 * own_low_hz else 0.0
+    notches_hz = tuple(notch for notch in target.notches_hz if notch not in own.notches_hz)
+    steeper = high_hz <= own_high_hz < FULL_BAND_HZ[1] and target.edge_order > 2 * own.edge_order
+    if high_hz < 0.95 * own_high_hz or steeper:
+        return Channel((low_hz, high_hz), notches_hz, edge_order=target.edge_order)
+    return Channel((low_hz, FULL_BAND_HZ[1]), notches_hz)
+
+
+def _on_grid(channel: Channel) -> bool:
+    return all(cell == channel for cell, _ in _channels(channel))
 
 
 def _channels(channel: Channel) -> Iterator[tuple[Channel, float]]:

@@ -14,7 +14,7 @@ from forensicspk.conditions.talkers import synthetic_talkers
 def synthetic_noise(noise: Noise, length: int, rng: np.random.Generator) -> np.ndarray:
     """Return float32 noise at an arbitrary level. Babble has the slope of speech, whatever the tilt."""
     if noise.kind == "babble":
-        count = int(rng.integers(5, 10))
+        count = int(rng.integers(7, 12))
         return crowd(synthetic_talkers(count, rng), count, length, rng)
     size = scipy.fft.next_fast_len(max(length, 2), real=True)
     colour_db = tilt_db(noise.tilt_db_per_octave) + ripple_db(rng.uniform(2, 6), rng.uniform(0.7, 2), rng)

@@ -22,17 +22,17 @@ def reproduce(
     """
     if channel == Channel() or not speech.samples.any():
         return speech
-    samples = _acoustic_path(speech, channel, rng, noise)
+    rate = min(TELEPHONE_RATE if is_resampled(channel) else RATE, speech.source_rate)
+    coded_at = coding_rate(channel.codec) if channel.codec else RATE
+    samples = _acoustic_path(speech, channel, min(rate, coded_at) / 2, rng, noise)
     if channel.clipped_share > 0:
         loudness = np.abs(samples.reshape(-1, HOP)[_counted(speech)])
         limit = np.float32(np.quantile(loudness, 1 - channel.clipped_share))
         samples = np.clip(samples, -limit, limit)
 
-    rate = min(_wall_rate(channel), speech.source_rate, RATE)
     if channel.codec is None:
         stored = speech.with_samples(store(samples, rate, None))
         return replace(stored, source_rate=rate)
-    coded_at = coding_rate(channel.codec)
     if rate < coded_at:
         samples = store(samples, rate, None)
     return replace(
@@ -44,9 +44,9 @@ def reproduce(
 
 
 def _acoustic_path(
-    speech: Speech, channel: Channel, rng: np.random.Generator, clip: np.ndarray | None
+    speech: Speech, channel: Channel, top_hz: float, rng: np.random.Generator, clip: np.ndarray | None
 ) -> np.ndarray:
-    """Return the samples after the room, the noise and the filter."""
+    """Return the samples after the room, the noise and the filter. Nothing above top_hz will be kept."""
     length = len(speech.samples)
     room = room_response(channel.rt60_s, FAR_M, rng) if channel.rt60_s > 0 else None
     size = transform_size(length + (0 if room is None else len(room)))
@@ -58,7 +58,6 @@ def _acoustic_path(
     if channel.snr_db < CLEAN_SNR_DB:
         noise = synthetic_noise(channel.noise, length, rng) if clip is None else looped(clip, length, rng)
         noise_spectrum = scipy.fft.rfft(noise, size) * gains
-        top_hz = min(_wall_rate(channel), coding_rate(channel.codec) if channel.codec else RATE) / 2
         band = slice(round(LOWEST_HZ * size / RATE), round(top_hz * size / RATE))
         speech_energy, noise_energy = (
             float(np.vdot(s[band], s[band]).real) for s in (spectrum, noise_spectrum)
@@ -67,10 +66,6 @@ def _acoustic_path(
             ratio = speech_energy * _active_excess(speech) / noise_energy / 10 ** (channel.snr_db / 10)
             spectrum += noise_spectrum * np.float32(np.sqrt(ratio))
     return scipy.fft.irfft(spectrum, size)[:length]
-
-
-def _wall_rate(channel: Channel) -> int:
-    return TELEPHONE_RATE if is_resampled(channel) else RATE
 
 
 def _counted(speech: Speech) -> np.ndarray:

@@ -77,7 +77,7 @@ def speak(model: Arrays, voice: int, rng: np.random.Generator) -> np.ndarray:
     inverse = scipy.fft.rfft(inverse_filters(np.tanh(frames[:, :_ORDER])), FFT_SIZE) * emphasis
     source = (np.sqrt(periodic) * buzz + np.sqrt(1 - periodic) * hiss) * np.exp(frames[:, -2:-1])
     sounds = scipy.fft.irfft(source / inverse)
-    return sum(np.roll(sounds[:, lag * HOP : (lag + 1) * HOP], lag, 0) for lag in range(3)).ravel()
+    return np.sum([np.roll(sounds[:, lag * HOP : (lag + 1) * HOP], lag, 0) for lag in range(3)], 0).ravel()
 
 
 def _fit_voice(speech: Speech, rng: np.random.Generator) -> tuple[float, np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ from forensicspk.parallel import map_items
 from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, nested
 
-_EXAMPLES_PER_S, _MOST_EXAMPLES = 1.5, 14_000
+_EXAMPLES_PER_S, _MOST_EXAMPLES = 1.5, 10_000
 
 
 @dataclass(frozen=True, eq=False)

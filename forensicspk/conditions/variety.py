@@ -54,7 +54,7 @@ def random_noise(
         return crowd(talkers, round(log_uniform(rng, 4, 16)), length, rng)
     if not noises or rng.random() < 0.3:
         return synthetic_noise(Noise("steady", rng.uniform(-8, 1)), length, rng)
-    clip = noises[rng.integers(len(noises))]
+    clip = noises[int(rng.integers(len(noises)))]
     if rng.random() < 0.25:
         return looped(clip, length, rng)
     # Slowing a clip down would leave the top of the band empty.

@@ -47,7 +47,7 @@ class _Fall:
 
 
 def long_term_level_db(steps: np.ndarray) -> np.ndarray:
-    """Average eighth roots of power, so that a few loud vowels, clicks or clipped peaks do not set the level."""
+    """Average eighth roots of power, so that loud vowels, clicks and clipping do not set the level."""
     return 80 * np.log10(np.sqrt(np.sqrt(np.sqrt(steps))).mean(0) + np.float32(1e-4))
 
 
@@ -69,7 +69,7 @@ def _is_deep(fall: _Fall) -> bool:
 
 
 def _edge_under_noise(steps: np.ndarray) -> tuple[float, int] | None:
-    """Noise added after a filter hides most of the fall, but loud sounds stop short and nothing stirs beyond."""
+    """Noise added after a filter hides the fall, but loud sounds stop short and nothing stirs beyond."""
     if not _is_still(steps[:, -16:]):
         return None
     ordered = np.sort(steps.T)
@@ -98,7 +98,7 @@ def _reported(fall: _Fall) -> tuple[float, int] | None:
 
 @cache
 def _candidates() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each filter's expected changes, their scale and its log, all (n_steps - 1, n_edges, n_orders)."""
+    """Return each filter's expected changes, their scale and its log: (n_steps - 1, n_edges, n_orders)."""
     falls_db = np.diff(low_pass_db(STEPS_HZ[:, None, None], _EDGES_HZ[:, None], _ORDERS), axis=0)
     scales = _WANDER_DB[:, None, None] + _SHAPE_ERROR * np.abs(falls_db)
     expected = falls_db + _USUAL_CHANGE_DB[:, None, None]

@@ -15,7 +15,7 @@ from forensicspk.storage import Arrays, nested, section
 Scales = Mapping[str, np.ndarray]
 
 _BATCH = 256
-_EPOCHS = 30
+_EPOCHS = 40
 _FEWEST_BATCHES = 100
 _INPUT_NOISE = 0.25
 _INPUT_LIMIT = 5
@@ -39,7 +39,7 @@ class Estimator:
         hidden: tuple[int, ...],
         rng: np.random.Generator,
     ) -> Self:
-        """Learn from (n, n_features) features and (n,) values of each quantity, NaN where one is undefined."""
+        """Learn from (n, n_features) features and (n,) values of each quantity, NaN where undefined."""
         targets = np.hstack([values[name][:, None] > marks for name, marks in scales.items()])
         # A long scale counts for more than a yes or no, but not in proportion.
         weights = np.hstack(
