@@ -10,10 +10,16 @@ from forensicspk.audio.speech import Speech
 from forensicspk.features.cepstra import dct_matrix, deltas, log_mel, mel_corners_hz
 from forensicspk.masks.bands import Passband, band_mask
 from forensicspk.masks.mask import Mask
+from forensicspk.models.gmm_training import train_gmm
 from forensicspk.parallel import map_items
 from forensicspk.progress import Progress, silent
+from forensicspk.storage import Arrays
 
 RecipeName = Literal["tuned", "paper"]
+
+CITATION = (
+    "Kim and Hansen (2008). Missing-feature method for speaker recognition in band-restricted conditions."
+)
 
 LEAST_BANDS = 4
 TOO_NARROW = "The two recordings have too narrow a band in common to be scored."
@@ -114,3 +120,8 @@ def mapped(frames: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 def mixture_size(wanted: int, n_frames: int) -> int:
     return int(np.clip(n_frames // _FRAMES_PER_COMPONENT, 1, wanted))
+
+
+def fit_mixture(vectors: np.ndarray, components: int, rng: np.random.Generator, progress: Progress) -> Arrays:
+    size = mixture_size(components, len(vectors))
+    return train_gmm(vectors, size, rng, iterations=20, progress=progress).to_arrays()

@@ -14,12 +14,14 @@ from forensicspk.masks.bands import Passband, edges_hz
 from forensicspk.masks.cutoff_model import CutoffDetector
 from forensicspk.masks.mask import Mask
 from forensicspk.methods.band_front_end import (
+    CITATION,
     LEAST_BANDS,
     RECIPES,
     TOO_NARROW,
     FrontEnd,
     Recipe,
     RecipeName,
+    fit_mixture,
     mapped,
     mixture_size,
 )
@@ -29,16 +31,11 @@ from forensicspk.methods.shared_band import SharedBand, shared_bands
 from forensicspk.models.extension import Extender
 from forensicspk.models.full_gmm import FullGmm, train_full_gmm
 from forensicspk.models.gmm import Gmm
-from forensicspk.models.gmm_training import train_gmm
 from forensicspk.progress import Progress, silent
 from forensicspk.storage import Arrays, nested, section
 
 AUXILIARY_COMPONENTS = 128
 FULL_COMPONENTS = 32
-
-CITATION = (
-    "Kim and Hansen (2008). Missing-feature method for speaker recognition in band-restricted conditions."
-)
 
 _BASELINES = ("none", "cmn", "matched")
 _FULL_FRAMES_PER_DIMENSION = 60
@@ -84,18 +81,14 @@ class MissingFeatureMasking(Method[SharedBand, Arrays]):
         front_end, recordings = FrontEnd.train(recipe, speech, progress)
         frames = np.vstack(recordings)
 
-        def mixture(vectors: np.ndarray, components: int) -> Arrays:
-            size = mixture_size(components, len(vectors))
-            return train_gmm(vectors, size, rng, iterations=20, progress=progress).to_arrays()
-
-        ubm = mixture(mapped(frames, front_end.transform), recipe.components)
+        ubm = fit_mixture(mapped(frames, front_end.transform), recipe.components, rng, progress)
         parameters = {"reference": front_end.reference} | nested("ubm", ubm)
         if masked:
             cepstra, spectra = mapped(frames, dct_matrix(recipe.n_bands)), frames.reshape(len(frames), -1)
             size = mixture_size(FULL_COMPONENTS, len(frames) // 5)
             stride = 1 + len(spectra) // (_FULL_FRAMES_PER_DIMENSION * size * spectra.shape[1])
-            parameters |= nested("all-orders", mixture(cepstra, recipe.components))
-            parameters |= nested("auxiliary", mixture(cepstra[::2], AUXILIARY_COMPONENTS))
+            parameters |= nested("all-orders", fit_mixture(cepstra, recipe.components, rng, progress))
+            parameters |= nested("auxiliary", fit_mixture(cepstra[::2], AUXILIARY_COMPONENTS, rng, progress))
             parameters |= nested("full", train_full_gmm(spectra[::stride], size, rng, progress).to_arrays())
         return parameters
 

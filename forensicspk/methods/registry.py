@@ -5,9 +5,11 @@ from forensicspk.methods.bounded import BoundedMarginalisation
 from forensicspk.methods.embedding import Embedding
 from forensicspk.methods.gmm_ubm import GmmUbm
 from forensicspk.methods.mfm import MissingFeatureMasking
+from forensicspk.methods.mfr import MissingFeatureReconstruction
 
 METHODS: dict[str, type[Method] | Fusion] = {
     "gmm-ubm": GmmUbm,
+    "mfr": MissingFeatureReconstruction,
     "mfm-he": MissingFeatureMasking,
     "bounded-md": BoundedMarginalisation,
     "embedding": Embedding,

@@ -1,7 +1,7 @@
 """Gaussian mixtures with full covariances, which can be marginalised and conditioned exactly."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -105,9 +105,6 @@ class FullGmm:
 
         starts = range(0, len(speaker_means), _BLOCK_SPEAKERS)
         return np.vstack([score_group(speaker_means[at : at + _BLOCK_SPEAKERS]) for at in starts])
-
-    def with_means(self, means: np.ndarray) -> Self:
-        return replace(self, means=means)
 
     @cached_property
     def _whitening(self) -> tuple[np.ndarray, ...]:
