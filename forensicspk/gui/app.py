@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,6 +18,8 @@ def run(paths: Sequence[Path] = (), demo: bool = False) -> int:
     application = QApplication.instance() or QApplication(["forensicspk"])
     application.setApplicationName("forensicspk")
     application.setApplicationVersion(__version__)
+    # Qt would swallow the interruption, and a case is safe at any moment.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = Window()
     window.show()
     if demo:

@@ -99,6 +99,7 @@ class JobRunner(QObject):
         for thread in self._threads.values():
             thread.shutdown()
         self.jobs.clear()
+        gc.unfreeze()
         gc.enable()
 
     def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
@@ -127,6 +128,5 @@ class JobRunner(QObject):
         if self.jobs:
             self.changed.emit()
         due = [age for age, count in enumerate(gc.get_count()) if count > gc.get_threshold()[age]]
-        # A full collection can take a tenth of a second, so it waits for a quiet moment.
         if due:
-            gc.collect(min(due[-1], 1) if self.jobs else due[-1])
+            gc.collect(due[-1])

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _FRAME_BYTES = 2 * HOP
 _BUFFER_FRAMES = 25
 _TICK_MS = 20
+_LATENCY_MS = 500
 
 
 class Player(QObject):
@@ -91,7 +92,14 @@ class Player(QObject):
         if (time_s := playlist.time_at(-1 if ended else index)) is not None:
             self.moved.emit(time_s)
         if ended:
+            self._let_sink_finish()
             self.stop()
+
+    def _let_sink_finish(self) -> None:
+        """The last of the sound is still on its way through the device, and a reset would cut it off."""
+        if sink := self._sink:
+            QTimer.singleShot(_LATENCY_MS, sink, sink.deleteLater)
+            self._sink = None
 
     def _feed(self, playlist: Playlist, sink: "QAudioSink", device: QIODevice) -> int:
         """Fill the device's buffer, and return the frame that is being heard."""

@@ -13,6 +13,10 @@ def settings() -> QSettings:
     return QSettings(str(home() / "window.ini"), QSettings.Format.IniFormat)
 
 
+def theme() -> str:
+    return str(settings().value("theme", "system"))
+
+
 def recent(kind: str) -> list[Path]:
     """Return the paths of one kind, such as "cases", that still exist; the latest first."""
     stored = settings().value(f"recent/{kind}", [], list)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from forensicspk import engine
 from forensicspk.case import Case, CaseExhibit, Run
 from forensicspk.errors import InputError
 from forensicspk.evidence.wording import ENFSI_SCALE
+from forensicspk.gui import asking
 from forensicspk.gui.jobs import JobRunner
 from forensicspk.gui.model.document import Document
 from forensicspk.gui.model.library import Library
@@ -33,9 +35,10 @@ class Session(QObject):
     warned = Signal(str)
     said = Signal(str)
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.document = Document(Case.untitled())
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self.document = Document(Case.untitled(), self._before_change)
         self.library = Library()
         self.jobs = JobRunner(self)
         self.player = Player(self)
@@ -73,8 +76,6 @@ class Session(QObject):
     def attempt(self, change: Callable[..., object], *args: object, **keywords: object) -> bool:
         """Make a change and show it, or say why it could not be made."""
         try:
-            if self.jobs.running(SAVING):
-                raise InputError("The case is being saved. Try again in a moment.")
             change(*args, **keywords)
         except InputError as error:
             self.warned.emit(str(error))
@@ -86,7 +87,7 @@ class Session(QObject):
     def open(self, case: Case) -> None:
         """Work on another case, showing its latest result."""
         self.player.stop()
-        before, self.document = self.case, Document(case)
+        before, self.document = self.case, Document(case, self._before_change)
         self.viewer.open(self.document)
         self.jobs.cancel()
         before.close()
@@ -111,9 +112,9 @@ class Session(QObject):
             if then:
                 then()
 
-        self.jobs.start(
-            "Reading", partial(self.library.take_in, self.case, paths, side), done, queue="intake"
-        )
+        if self.attempt(self._before_change):
+            work = partial(self.library.take_in, self.case, paths, side)
+            self.jobs.start("Reading", work, done, queue="intake")
 
     def obstacle(self) -> str | None:
         """Return what the analyst must do before comparing."""
@@ -126,7 +127,12 @@ class Session(QObject):
 
     def compare(self) -> None:
         questioned = self.document.shown("questioned")
-        if questioned and not self.obstacle() and not self.jobs.running(COMPARING):
+        if (
+            questioned
+            and not self.obstacle()
+            and not self.jobs.running(COMPARING)
+            and self.attempt(self._before_change)
+        ):
             self.jobs.start(
                 "Comparing", partial(self.case.run, questioned.number), self.show_run, key=COMPARING
             )
@@ -138,6 +144,15 @@ class Session(QObject):
         self.player.stop()
         self.jobs.shut_down()
         self.case.close()
+
+    def _before_change(self) -> None:
+        if self.jobs.running(SAVING):
+            raise InputError("The case is being saved. Try again in a moment.")
+        review = self.case.review
+        if review and review.stage != "void" and not self.case.read_only:
+            message = f"Any change to the case voids the review by {review.reviewer}."
+            if not asking.choice(self._window, "Void the review?", message, ["Change the case"]):
+                raise InputError("Nothing was changed, and the review stands.")
 
     def _poll(self) -> None:
         """Jobs add exhibits and runs to the case as they go, and each is shown as soon as it is there."""

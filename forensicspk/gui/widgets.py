@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -141,6 +141,10 @@ class Choice(QComboBox):
                 self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 16)
             self.setCurrentIndex(values.index(chosen) if chosen in values else -1)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past a choice must not change the case."""
+        event.ignore()
+
     def value(self) -> Any:
         return self._entries[self.currentIndex()][1] if self.currentIndex() >= 0 else None
 
@@ -170,7 +174,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def empty(layout: QLayout) -> None:
     """Remove and destroy a layout's widgets."""
-    while (item := layout.takeAt(0)) is not None:
+    while layout.count() and (item := layout.takeAt(0)):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

@@ -1,10 +1,18 @@
 """The main window: it lays out the panels and pages, takes drops, and remembers its layout."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QGuiApplication,
+)
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from forensicspk.gui import preferences, theme
@@ -33,7 +41,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.icon("forensicspk"))
-        theme.apply(str(preferences.settings().value("theme", "system")))
+        theme.apply(preferences.theme())
         self.session = session = Session(self)
         self.casework = casework = Casework(self, session)
         self.dialogs = dialogs = Dialogs(self, session, casework)
@@ -58,6 +66,7 @@ class Window(QMainWindow):
         session.warned.connect(self.notices.add)
         session.said.connect(lambda text: self.statusBar().showMessage(text, _STATUS_MS))
         self.sidebar.page_chosen.connect(self.open_page)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         session.refresh()
         session.load_settings()
         # The plots need libraries that take a while to load, so the window shows without them.
@@ -120,6 +129,9 @@ class Window(QMainWindow):
         self._leaving = True
         self.close()
 
+    def _follow_system(self) -> None:
+        self.set_theme(preferences.theme())
+
     def _lay_out(self) -> None:
         self._stack = QStackedWidget()
         for page in (self.welcome, self.workbench):
@@ -150,7 +162,9 @@ class Window(QMainWindow):
         from forensicspk.gui.plots.tabs import AnalysisTabs
 
         self.tabs = AnalysisTabs(self.session)
-        self.workbench.analysis.addWidget(self.tabs)
+        self.workbench.add_analysis(self.tabs)
+        # All that is loaded now stays, and walking it would make each full collection a visible pause.
+        gc.freeze()
         self._show()
 
     def _show(self) -> None:

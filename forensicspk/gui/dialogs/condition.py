@@ -95,6 +95,7 @@ class ConditionDialog(Dialog):
         tick = QCheckBox(name)
         tick.setChecked(getattr(self._given, field) is not None)
         holder = framed(row(*controls))
+        tick.setMinimumHeight(holder.sizeHint().height())
         holder.setEnabled(tick.isChecked())
         tick.toggled.connect(holder.setEnabled)
         self._form.addRow(tick, holder)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from forensicspk.gui import preferences, theme
 from forensicspk.gui.menus import timeline
+from forensicspk.gui.menus.layers import LayersMenu
 from forensicspk.gui.panels.sidebar import PAGES
 from forensicspk.gui.widgets import caption
 
@@ -20,8 +21,9 @@ _Standard = QKeySequence.StandardKey
 
 
 class Menus:
-    def __init__(self, window: "Window", layers: QMenu) -> None:
+    def __init__(self, window: "Window", layers: LayersMenu) -> None:
         self._window, self._session = window, window.session
+        self.layers = layers
         bar, workbench = window.menuBar(), window.workbench
         self._fill_file(bar.addMenu("&File"))
         edit = bar.addMenu("&Edit")
@@ -92,7 +94,7 @@ class Menus:
                 _add(themes, f"&{choice.capitalize()}", partial(self._window.set_theme, choice))
             )
             action.setCheckable(True)
-            action.setChecked(choice == preferences.settings().value("theme", "system"))
+            action.setChecked(choice == preferences.theme())
 
     def _fill_case(self, menu: QMenu) -> None:
         dialogs = self._window.dialogs

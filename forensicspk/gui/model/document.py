@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from forensicspk.case import Case, CaseExhibit, Details, Run
+from forensicspk.engine.requests import Exhibit
 from forensicspk.engine.results import Comparison
 from forensicspk.gui.model.marking import Marking
 from forensicspk.methods.base import Side
@@ -24,8 +25,8 @@ class Step:
 class Document:
     """Every change goes to the case, which saves it or raises `InputError`. An undo is a change too."""
 
-    def __init__(self, case: Case) -> None:
-        self.case = case
+    def __init__(self, case: Case, before_change: Callable[[], None] = lambda: None) -> None:
+        self.case, self._before_change = case, before_change
         self.items: dict[int, CaseExhibit] = {}
         self.done: list[Step] = []
         self.undone: list[Step] = []
@@ -103,10 +104,10 @@ class Document:
 
     def change_exhibit(self, name: str, number: int, **changes: Any) -> None:
         """Change fields of an exhibit's `Exhibit`, such as its channel."""
-        self._update(name, number, exhibit=replace(self.items[number].exhibit, **changes))
+        self._update(name, number, exhibit=_changed(self.items[number].exhibit, **changes))
 
     def mark(self, name: str, number: int, marking: Marking, duration_s: float) -> None:
-        exhibit = replace(self.items[number].exhibit, segments=marking.compared(duration_s))
+        exhibit = _changed(self.items[number].exhibit, segments=marking.compared(duration_s))
         self._update(name, number, exhibit=exhibit, marks=marking.marks)
 
     def move(self, number: int) -> None:
@@ -133,11 +134,13 @@ class Document:
         self.choose(name, system=replace(self.case.choices.system, **changes))
 
     def undo(self) -> None:
+        self._before_change()
         self.done[-1].undo()
         self.undone.append(self.done.pop())
         self.refresh()
 
     def redo(self) -> None:
+        self._before_change()
         self.undone[-1].redo()
         self.done.append(self.undone.pop())
         self.refresh()
@@ -148,12 +151,20 @@ class Document:
         self._do(name, partial(update, **before), partial(update, **changes))
 
     def _do(self, name: str, undo: Callable[[], None], redo: Callable[[], None]) -> None:
+        self._before_change()
         head = self.case.head
         redo()
         if self.case.head != head:
             self.done.append(Step(name, undo, redo))
             self.undone.clear()
         self.refresh()
+
+
+def _changed(old: Exhibit, **changes: Any) -> Exhibit:
+    """The statement that one person speaks holds only for the sound that the analyst listened to."""
+    new = replace(old, **changes)
+    same_sound = (new.channel, new.segments) == (old.channel, old.segments)
+    return new if same_sound else replace(new, one_speaker=False)
 
 
 def undecided(item: CaseExhibit) -> str | None:

@@ -46,7 +46,7 @@ class Contours:
 
 @dataclass(frozen=True, eq=False)
 class Reconstruction:
-    """levels_db : (len(frames), n_bands) band levels, with the missing bands estimated."""
+    """levels_db : (len(frames), n_bands) band levels below the loudest, with the lost ones estimated."""
 
     frames: np.ndarray
     levels_db: np.ndarray

@@ -2,6 +2,7 @@
 
 from forensicspk.engine.requests import System
 
+_UNITS = {"db": "(dB)", "hz": "(Hz)", "s": "(s)", "ms": "(ms)"}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -18,6 +19,12 @@ def signed(value: float, style: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def option_title(name: str) -> str:
+    """Return "threshold-db" as "Threshold (dB)"."""
+    first, *rest = name.split("-")
+    return " ".join([first.capitalize(), *(_UNITS.get(word, word) for word in rest)])
 
 
 def population_name(system: System) -> str:

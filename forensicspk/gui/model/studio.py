@@ -11,6 +11,7 @@ from forensicspk.engine import drawing
 from forensicspk.engine.exhibits import Examined, examine
 from forensicspk.engine.requests import System
 from forensicspk.engine.results import Picture
+from forensicspk.engine.scorers import built_in_method
 from forensicspk.errors import InputError
 from forensicspk.features import display
 from forensicspk.features.pitch import track_pitch
@@ -70,7 +71,12 @@ class Studio:
         return Spectrum(display.ROW_HZ, levels_db - levels_db.max())
 
     def reconstruction(self, item: CaseExhibit, progress: Progress) -> Reconstruction:
-        raise NotImplementedError
+        part = self._examine(item, progress)
+        channel, speech = part.inspection.condition.channel, part.scored
+        rebuild = built_in_method("mfr").reconstructed_spectrogram
+        log_energies, edges_hz = rebuild(speech, channel.band_hz, channel.notches_hz)
+        levels_db = log_energies * (10 / np.log(10))
+        return Reconstruction(_frames(speech), levels_db - levels_db.max(), edges_hz)
 
     def _examine(self, item: CaseExhibit, progress: Progress) -> Examined:
         key = selection_key(item)

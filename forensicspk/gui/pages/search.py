@@ -20,6 +20,8 @@ from forensicspk.gui.session import Session
 from forensicspk.gui.table import Row, Table, number, ratio
 from forensicspk.gui.widgets import STRETCH, button, label, row
 
+_SET_ASIDE = "No, set them aside"
+
 
 class SearchPage(Page):
     opened = Signal()
@@ -109,8 +111,19 @@ class SearchPage(Page):
         self.export.setEnabled(self.scores is not None and not case.results_hidden)
 
     def _open_pair(self) -> None:
-        for exhibit in self.table.chosen or ():
-            self.session.document.show(exhibit)
+        document, (known, questioned) = self.session.document, self.table.chosen
+        others = [item.number for item in document.on_side("known") if item.number != known]
+        if others and known in document.items:
+            message = (
+                "Compare takes all known recordings for one speaker's. Are the others of this speaker too?"
+            )
+            answer = asking.choice(self, "Open the pair", message, [_SET_ASIDE, "Yes, keep them"])
+            if answer is None:
+                return
+            for other in others if answer == _SET_ASIDE else ():
+                self.session.attempt(document.remove, other)
+        document.show(known)
+        document.show(questioned)
         self.session.refresh()
         self.opened.emit()
 

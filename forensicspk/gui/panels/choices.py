@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from forensicspk.engine.requests import System
 from forensicspk.gui import preferences
 from forensicspk.gui.drops import DropTarget
-from forensicspk.gui.model.phrases import population_name
+from forensicspk.gui.model.phrases import option_title, population_name
 from forensicspk.gui.session import Session
 from forensicspk.gui.widgets import (
     STRETCH,
@@ -22,6 +22,7 @@ from forensicspk.gui.widgets import (
     label,
     line_edit,
     row,
+    scrolling,
     show_text,
     tip,
     tool,
@@ -30,6 +31,7 @@ from forensicspk.gui.widgets import (
 if TYPE_CHECKING:
     from forensicspk.engine.catalogue import OptionInfo
 
+_OPTIONS_IN_VIEW = 7
 _SEXES = (("Estimate it", None), ("Female", "f"), ("Male", "m"))
 
 
@@ -42,7 +44,7 @@ class Options(QWidget):
         self._offered: tuple[OptionInfo, ...] = ()
         self.controls: dict[str, Choice | QLineEdit] = {}
         self._form = QFormLayout(self, verticalSpacing=3)
-        self._form.setContentsMargins(0, 0, 0, 4)
+        self._form.setContentsMargins(0, 0, 3, 0)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def show_options(self, offered: "tuple[OptionInfo, ...]", given: dict[str, str]) -> None:
@@ -59,7 +61,7 @@ class Options(QWidget):
                 control.setText(value)
 
     def _add(self, option: "OptionInfo") -> None:
-        name, choose = option.name.replace("-", " ").capitalize(), partial(self._choose, option)
+        name, choose = option_title(option.name), partial(self._choose, option)
         control = Choice(name, choose, "small") if option.choices else line_edit(name)
         if isinstance(control, QLineEdit):
             control.editingFinished.connect(partial(self._take_typed, option, control))
@@ -96,6 +98,7 @@ class Choices(DropTarget):
         self._session = session
         self.method = Choice("Method", self._choose_method)
         self.options = Options(session)
+        self._options_area = scrolling(self.options)
         self.more = tool("sliders", "The method's options", self._show)
         self.more.setCheckable(True)
         self._summary = label("", "muted", wrap=True)
@@ -112,7 +115,9 @@ class Choices(DropTarget):
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow(label("Method"), row(self.method, self.more, spacing=2))
         form.addRow(
-            column(self.options, self._summary, self._recommended, row(self.advice, STRETCH), 3, spacing=1)
+            column(
+                self._options_area, self._summary, self._recommended, row(self.advice, STRETCH), 3, spacing=1
+            )
         )
         form.addRow(
             label("Population"),
@@ -143,7 +148,10 @@ class Choices(DropTarget):
             self.method.setItemData(index, tip(method.summary), Qt.ItemDataRole.ToolTipRole)
         show_text(self._summary, info.summary if info and not self.more.isChecked() else "")
         self.options.show_options(info.options if info else (), system.options)
-        self.options.setVisible(self.more.isChecked() and bool(info and info.options))
+        self._options_area.setVisible(self.more.isChecked() and bool(info and info.options))
+        self._options_area.setFixedHeight(
+            min(_OPTIONS_IN_VIEW, len(self.options.controls)) * self.method.sizeHint().height() + 8
+        )
         self.more.setEnabled(bool(info and info.options))
         self._show_advice(system)
 

@@ -49,7 +49,9 @@ class ComparePanel(QWidget):
         running, obstacle = session.jobs.running(COMPARING), session.obstacle()
         self.compare.setText("Cancel" if running else "Compare")
         self.compare.setEnabled(running or not obstacle)
-        show_text(self.obstacle, obstacle or "")
+        known = len(session.document.on_side("known"))
+        pooled = f"All {known} known recordings count as one speaker's." * (known > 1)
+        show_text(self.obstacle, obstacle or pooled)
         stale = session.case.staleness(run) if run else None
         for each in (self.preview, self.export):
             each.setEnabled(run is not None and not stale)

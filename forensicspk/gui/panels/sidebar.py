@@ -29,6 +29,7 @@ class Line(NamedTuple):
     tooltip: str
     icon: str = ""
     faded: bool = False
+    usable: bool = True
 
 
 class Lines(QListWidget):
@@ -39,6 +40,7 @@ class Lines(QListWidget):
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.ensurePolished()
         self.setIconSize(QSize(16, 16))
         self.lines: Sequence[Line] = ()
         self._theme = theme.current()
@@ -52,6 +54,7 @@ class Lines(QListWidget):
                 self.clear()
                 for line in lines:
                     item = QListWidgetItem(theme.icon(line.icon) if line.icon else QIcon(), line.text, self)
+                    item.setFlags(item.flags() if line.usable else Qt.ItemFlag.NoItemFlags)
                     item.setToolTip(tip(line.tooltip))
                     item.setForeground(theme.translucent(self._theme.text, 0.55 if line.faded else 1))
             self.setCurrentRow(next((i for i, line in enumerate(lines) if line.number == chosen), -1))
@@ -86,8 +89,10 @@ class Exhibits(DropTarget):
         self.list.setVisible(bool(lines))
         self._none.setVisible(not lines)
         if lines:
-            self.list.setFixedHeight(
-                self.list.sizeHintForRow(0) * min(len(lines), _ROWS_WITHOUT_SCROLLING) + 2
+            rows, policy = min(len(lines), _ROWS_WITHOUT_SCROLLING), Qt.ScrollBarPolicy
+            self.list.setFixedHeight(self.list.sizeHintForRow(0) * rows + 4)
+            self.list.setVerticalScrollBarPolicy(
+                policy.ScrollBarAsNeeded if lines[rows:] else policy.ScrollBarAlwaysOff
             )
 
     def _line(self, item: CaseExhibit) -> Line:
@@ -173,8 +178,8 @@ class Sidebar(QWidget):
         )
 
     def _line(self, run: Run) -> Line:
-        case = self._session.case
-        if case.results_hidden or run.status != "finished":
+        case, finished = self._session.case, run.status == "finished"
+        if case.results_hidden or not finished:
             outcome = "hidden" if case.results_hidden else str(run.status)
         else:
             outcome = "declined" if run.log10_lr is None else f"LR {ratio_text(run.log10_lr)}"
@@ -184,8 +189,11 @@ class Sidebar(QWidget):
         return Line(
             run.number,
             text,
-            "\n".join(filter(None, [details, stale])),
-            faded=bool(stale) or run.status != "finished",
+            "\n".join(
+                filter(None, [details, "" if case.results_hidden else (run.grade or "").capitalize(), stale])
+            ),
+            faded=bool(stale) or not finished,
+            usable=finished,
         )
 
     def _show_run(self, number: int) -> None:

@@ -33,7 +33,7 @@ class ResultTab(QStackedWidget):
         self.addWidget(
             framed(
                 column(
-                    STRETCH, self.message, row(STRETCH, self.start, STRETCH), STRETCH, margins=(60, 0, 60, 0)
+                    STRETCH, self.message, row(STRETCH, self.start, STRETCH), STRETCH, margins=(20, 0, 20, 0)
                 )
             )
         )
@@ -52,7 +52,7 @@ class ResultTab(QStackedWidget):
         elif self.session.case.results_hidden:
             self.say("The results are hidden while the review checks the selections and the population.")
         else:
-            self.say(f"{self.purpose}\nPress Compare to see it.")
+            self.say(f"{self.purpose} Compare to see it.")
 
     def present(self, comparison: Comparison) -> None:
         raise NotImplementedError
@@ -208,6 +208,12 @@ class AnalysisTabs(QTabWidget):
         }
         for name, page in self.pages.items():
             self.addTab(framed(column(page, margins=(4, 5, 4, 0))), caption(name))
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the tab in view has nothing to show until there is a result."""
+        page = list(self.pages.values())[self.currentIndex()]
+        return isinstance(page, ResultTab) and page.session.document.comparison is None
 
     def open(self, name: str) -> Any:
         self.setCurrentIndex(list(self.pages).index(name))

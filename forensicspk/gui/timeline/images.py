@@ -26,7 +26,7 @@ def _gradient(*stops: str) -> list[int]:
 _COLOURS = _gradient(
     "#04030f", "#1d1147", "#51127c", "#822681", "#b63679", "#e65164", "#fb8861", "#fec287", "#fcfdbf"
 )
-_GREYS = _gradient("#1c2430", "#2f3a4a", "#8796ab")
+_GREYS = _gradient("#1a222e", "#3a4759", "#b9c5d6")
 
 
 def spectrogram(scene: Scene, width: int) -> list[QImage]:

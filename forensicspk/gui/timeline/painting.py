@@ -121,7 +121,7 @@ def _marks(painter: QPainter, scene: Scene, layout: Layout) -> None:
 def _mark_label(painter: QPainter, label: str, box: QRectF, tint: str, compared: bool) -> None:
     colours, metrics = theme.current(), painter.fontMetrics()
     text = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, int(box.width()) - 8)
-    if len(text) > 1 or (text and text == label):
+    if len(text) > 4 or (text and text == label):
         tab = QRectF(box.left() + 1, box.top() + 1, metrics.horizontalAdvance(text) + 6, metrics.height() - 2)
         painter.fillRect(tab, QColor(tint) if compared else theme.translucent(colours.surface, 0.85))
         painter.setPen(QColor(colours.on_accent if compared else colours.muted))
