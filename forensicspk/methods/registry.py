@@ -6,11 +6,13 @@ from forensicspk.methods.embedding import Embedding
 from forensicspk.methods.gmm_ubm import GmmUbm
 from forensicspk.methods.mfm import MissingFeatureMasking
 from forensicspk.methods.mfr import MissingFeatureReconstruction
+from forensicspk.methods.network import Network
 
 METHODS: dict[str, type[Method] | Fusion] = {
     "gmm-ubm": GmmUbm,
     "mfr": MissingFeatureReconstruction,
     "mfm-he": MissingFeatureMasking,
     "bounded-md": BoundedMarginalisation,
+    "network": Network,
     "embedding": Embedding,
 }
