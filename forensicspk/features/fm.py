@@ -11,7 +11,7 @@ from forensicspk.features.fm_banks import Bank
 Extractor = Literal["all-pole", "seosa"]
 
 _NARROW_RATE = 8000
-_NARROW_LIMIT_HZ = 3800
+_NARROW_LIMIT_HZ = 3700
 # Keeps one band's signal in the processor's cache, and memory flat for any duration.
 _BLOCK_HOPS = 4096
 
@@ -26,7 +26,7 @@ def fm_features(
     from forensicspk.features import fm_kernels
 
     n_frames = len(samples) // HOP
-    rate = _NARROW_RATE if bank.highs_hz.max() <= _NARROW_LIMIT_HZ else RATE
+    rate = _NARROW_RATE if bank.centres_hz.max() <= _NARROW_LIMIT_HZ else RATE
     hop, filters = rate // FRAMES_PER_S, bank.taps(rate)
     signal = np.asarray(samples[: n_frames * HOP], np.float32)
     if rate != RATE and n_frames:

@@ -39,6 +39,14 @@ class Bank:
     def highs_hz(self) -> np.ndarray:
         return self.centres_hz + self.widths_hz / 2
 
+    @property
+    def corners_hz(self) -> np.ndarray:
+        """The two outer edges, and the centres between: a filter reaches to its neighbours' centres."""
+        return np.concatenate([self.lows_hz[:1], self.centres_hz, self.highs_hz[-1:]])
+
+    def subset(self, bands: np.ndarray) -> "Bank":
+        return Bank(self.centres_hz[bands], self.widths_hz[bands])
+
     def taps(self, rate: int) -> list[np.ndarray]:
         """Return each filter's symmetric impulse response, with unit gain at its centre."""
         filters = []

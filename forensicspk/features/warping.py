@@ -1,4 +1,4 @@
-"""Feature warping (Pelecanos and Sridharan, 2001): each value becomes the normal deviate of its local rank."""
+"""Feature warping (Pelecanos and Sridharan, 2001): each value becomes the normal deviate of its rank."""
 
 from functools import cache
 from statistics import NormalDist

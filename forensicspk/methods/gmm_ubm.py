@@ -1,6 +1,7 @@
 """The classical cepstral system: a speaker's means are adapted from a universal background model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from forensicspk.audio.speech import Speech
 from forensicspk.conditions.condition import Condition
 from forensicspk.features.cepstra import cepstra, deltas, log_mel, standardised
-from forensicspk.methods.base import Background, Method, Side
+from forensicspk.methods.base import Background, Method, Side, option
+from forensicspk.methods.handsets import fit_handsets
+from forensicspk.models.feature_mapping import FeatureMapping
 from forensicspk.models.gmm import Gmm
 from forensicspk.models.gmm_scoring import score_speakers
 from forensicspk.models.gmm_training import train_gmm
@@ -40,12 +43,18 @@ class GmmUbm(Method[None, np.ndarray]):
         "Reynolds, Quatieri and Dunn (2000). Speaker verification using adapted Gaussian mixture models.",
     )
 
+    @dataclass(frozen=True)
+    class Options:
+        handset_normalisation: bool = option(False, "Map the features from the likeliest of five handsets.")
+
     @classmethod
     def fit(cls, background: Background, rng: np.random.Generator, progress: Progress) -> Arrays:
         excerpts = [speech.excerpt(_TRAINING_SPEECH_S) for speech in background.speech]
         frames = np.vstack(map_items(cepstral_frames, excerpts, "Measuring cepstra", progress))
         size = int(np.clip(len(frames) // _FRAMES_PER_COMPONENT, 1, COMPONENTS))
-        return nested("ubm", train_gmm(frames, size, rng, progress=progress).to_arrays())
+        ubm = train_gmm(frames, size, rng, progress=progress)
+        handsets = fit_handsets(ubm, excerpts, cepstral_frames, rng, progress)
+        return nested("ubm", ubm.to_arrays()) | nested("handsets", handsets.to_arrays())
 
     @cached_property
     def ubm(self) -> Gmm:
@@ -56,6 +65,8 @@ class GmmUbm(Method[None, np.ndarray]):
 
     def represent(self, speech: Speech, setting: None, side: Side) -> np.ndarray:
         frames = cepstral_frames(speech)
+        if self.options.handset_normalisation:
+            frames = FeatureMapping.from_arrays(self.ubm, section("handsets", self.parameters)).apply(frames)
         return self.ubm.adapted_means(self.ubm.statistics(frames), RELEVANCE) if side == "known" else frames
 
     def score(self, known: Sequence[np.ndarray], questioned: Sequence[np.ndarray]) -> np.ndarray:
