@@ -1,8 +1,9 @@
 """Choices and selections in words, for the log, the reviewer and the report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
+from forensicspk.audio.speech import Segment
 from forensicspk.case.records import CaseExhibit, Choices, Details
 from forensicspk.conditions.condition import Corrections
 from forensicspk.engine.requests import Exhibit, System
@@ -87,6 +88,10 @@ def exhibit_changes(old: CaseExhibit, new: CaseExhibit) -> str:
         changes.append(f"It is now a {new.side} recording.")
     if new.exhibit != old.exhibit:
         changes.append(f"Selection: {selection_in_words(new.exhibit)}.")
+        before, after = set(old.exhibit.segments), set(new.exhibit.segments)
+        for verb, spans in (("Removed", before - after), ("Added", after - before)):
+            if spans:
+                changes.append(f"{verb} {_spans(spans)}.")
     if new.marks != old.marks:
         changes.append(f"It has {counted(len(new.marks), 'marked span')}.")
     if new.notes != old.notes:
@@ -98,7 +103,12 @@ def for_reviewer(exhibits: Sequence[CaseExhibit], choices: Choices) -> list[tupl
     """Return all that a reviewer must check, and nothing of a result."""
     rows = []
     for item in exhibits:
-        spans = ", ".join(f"{span.start_s:.2f}–{span.end_s:.2f}" for span in item.exhibit.segments)
+        spans = _spans(item.exhibit.segments)
         lines = [item.name, str(item.exhibit.path), f"Selection: {selection_in_words(item.exhibit)}.", spans]
         rows.append((f"Exhibit {item.number}, {item.side}", "\n".join(filter(None, [*lines, item.notes]))))
     return [*rows, ("Choices", choices_in_words(choices))]
+
+
+def _spans(segments: Iterable[Segment]) -> str:
+    times_s = sorted((segment.start_s, segment.end_s) for segment in segments)
+    return ", ".join(f"{start_s:.2f}–{end_s:.2f} s" for start_s, end_s in times_s)

@@ -90,12 +90,10 @@ def validation(subject: Subject) -> list[Block]:
     introduction = (
         "The method was tried on pairs of the population’s recordings, called trials, for which the truth is "
         "known. Each trial’s ratio came from a calibration that had seen neither of its speakers (Morrison "
-        "et al., 2021)."
+        "et al., 2021). The trials shown are those in the simulated conditions nearest to this case’s, which "
+        "are given under Population."
     )
-    if comparison.reference and comparison.reference.kind == "built-in":
-        introduction += (
-            " These trials were made in advance, in the prepared conditions nearest to this case’s."
-        )
+
     if comparison.grade == "indicative":
         introduction += " They do not validate the method for this case."
     caption = f"Left: {common.DET_CAPTION} Right: {common.TIPPETT_CAPTION}"

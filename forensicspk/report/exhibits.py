@@ -67,7 +67,7 @@ def segments(subject: Subject) -> list[Block]:
         Paragraph("Net speech is what remains of the selection once its pauses are left out."),
         Table("lwrr", ("", "Selection", "Channel", "Net speech"), rows),
     ]
-    selected = [item for item in subject.items if item.inspection.segments]
+    selected = [item for item in subject.items if item.exhibit.segments]
     if selected:
         strips = segment_strips([(item.label, item.inspection) for item in selected])
         blocks.append(Figure(strips, "Where the selected segments lie in the recording."))
@@ -133,7 +133,11 @@ def _corrected(item: Item) -> str:
 def _selection(item: Item) -> str:
     spans = item.inspection.segments
     total_s = sum(span.end_s - span.start_s for span in spans)
-    text = f"{counted(len(spans), 'segment')}, {total_s:,.1f} s in all." if spans else "The whole recording."
+    text = (
+        f"{counted(len(spans), 'segment')}, {total_s:,.1f} s in all."
+        if item.exhibit.segments
+        else "The whole recording."
+    )
     if item.exhibit.one_speaker:
         text += " The analyst states that one person speaks throughout."
     if item.exhibit.phones:

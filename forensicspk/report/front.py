@@ -51,7 +51,7 @@ def first_page(subject: Subject, scale: wording.VerbalScale) -> list[Block]:
     questioned, *known = subject.items
     blocks: list[Block] = []
     if subject.is_demo:
-        text = "The voices in these exhibits were made by a speech synthesiser. This report is not evidence."
+        text = "This report compares speech made by a computer. It is not evidence."
         blocks.append(Notice("Synthetic demonstration.", text))
     question = "How far do the recordings support either of the two propositions below over the other?"
     same = "The known speaker spoke in the questioned recording."
@@ -101,8 +101,14 @@ def _verdict(subject: Subject, scale: wording.VerbalScale) -> Verdict:
     if len(set(map(wording.ratio_text, lr.interval))) > 1:
         size += f", with a 95% interval of {ratio_range(lr.interval)}"
     # The unbounded ratio is kept off this page, where it would be the figure that a reader remembers.
-    bound = " It was limited to this bound, because the validation cannot support a more extreme one."
-    figures = Paragraph(f"{size}.{bound if wording.bound_note(lr.bounded, lr.unbounded) else ''}")
+    bound = ""
+    if wording.bound_note(lr.bounded, lr.unbounded):
+        bound = (
+            " The ratio was limited to this bound, because the validation cannot support a more extreme one."
+        )
+    elif set(lr.interval) & set(lr.bounds):
+        bound = " The interval is cut short at the most extreme ratio that the validation can support."
+    figures = Paragraph(f"{size}.{bound}")
     if grade == "validated":
         verbal = Paragraph(wording.verbal_conclusion(lr.bounded, scale))
         body = [verbal, _scale(scale, lr.bounded), figures]

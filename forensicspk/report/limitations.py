@@ -32,7 +32,7 @@ def limitations(subject: Subject) -> list[Block]:
 def _of_grade(subject: Subject) -> Iterator[str]:
     comparison = subject.comparison
     if subject.is_demo:
-        yield "The exhibits are synthetic voices made for a demonstration. No real person is compared."
+        yield "The comparison uses synthetic speech that was made for a demonstration."
     if comparison.grade == "indicative":
         yield "The result is not validated for this case, so no verbal conclusion is given."
     if subject.rests_on_read_speech:
@@ -52,7 +52,7 @@ def _of_recording(item: Item) -> Iterator[str]:
     if condition.speech_s < _LITTLE_SPEECH_S:
         faults.append(f"only {condition.speech_s:.1f} s of net speech")
     if channel.band_hz[1] < _NARROW_BAND_HZ:
-        faults.append(f"little or no sound above {channel.band_hz[1]:,.0f} Hz")
+        faults.append(f"little or no sound above {channel.band_hz[1]:.0f} Hz")
     if channel.snr_db < _LOW_SNR_DB:
         faults.append(f"much noise (a signal-to-noise ratio of {channel.snr_db:z.0f} dB)".replace(" -", " −"))
     if channel.rt60_s >= _REVERBERANT_S:

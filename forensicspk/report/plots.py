@@ -69,7 +69,7 @@ def _tippett(axes: Axes, validation: Validation, log10_lr: float | None) -> None
     high = max(min(log10_lrs[-1], _WIDEST_LOG10_LR), *marks) + 0.3
     for start, end in ((low, validation.bounds[0]), (validation.bounds[1], high)):
         axes.axvspan(start, end, color="#f0f2f5", linewidth=0, zorder=0)
-    axes.axvline(0, color=MUTED, linewidth=0.5)
+    axes.plot([0, 0], [0, 100], color=MUTED, linewidth=0.5)
     axes.plot(log10_lrs, 100 * different, color=RUST, linestyle=DASHES[1])
     axes.plot(log10_lrs, 100 * same, color=BLUE)
     # The names stand above the curves' ends, where no curve can cross them.

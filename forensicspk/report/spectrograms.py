@@ -74,7 +74,7 @@ def _stretch(picture: Picture) -> tuple[float, float]:
     """Return the part to draw, on the selection's own time axis: from just before the first speech."""
     speech = picture.speech
     spoken_s = int(speech.active.argmax()) / FRAMES_PER_S if speech.active.any() else 0
-    first_s = max(0, min(spoken_s - 0.5, speech.duration_s - SHOWN_S))
+    first_s = max(0, int(min(spoken_s, speech.duration_s - SHOWN_S)))
     return first_s, max(min(first_s + SHOWN_S, speech.duration_s), 1 / FRAMES_PER_S)
 
 
@@ -112,7 +112,7 @@ def _cut_offs(axes: Axes, picture: Picture) -> None:
             axes.axhline(edge_hz / 1000, color=INK, linestyle=DASHES[1], linewidth=0.9)
             below = edge_hz > 7000
             axes.annotate(
-                f"{edge_hz:,.0f} Hz",
+                f"{edge_hz:.0f} Hz",
                 (1, edge_hz / 1000),
                 (-4, -4 if below else 3.5),
                 xycoords=("axes fraction", "data"),

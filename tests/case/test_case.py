@@ -102,6 +102,12 @@ def test_a_run_that_does_not_finish_is_logged(case, stand_in, error, status):
     assert status in case.log[-1].text
 
 
+def test_the_log_keeps_every_segment_that_was_ever_selected(case):
+    select(case, 2, Segment(0, 1), Segment(2, 3.5))
+    select(case, 2, Segment(0, 1), Segment(4, 5))
+    assert case.log[-1].text.endswith("2 segments, 2.00 s in all. Removed 2.00–3.50 s. Added 4.00–5.00 s.")
+
+
 def test_a_declined_run_is_logged_with_its_reasons(case, stand_in):
     stand_in.grade = "declined"
     assert case.run().log10_lr is None

@@ -53,7 +53,7 @@ def test_a_report_is_an_archival_pdf_with_every_section_and_the_reference_on_eac
     metadata = reader.root_object["/Metadata"].get_data().decode()
     assert "<pdfaid:part>2<" in metadata and "<pdfaid:conformance>B<" in metadata
     assert {image.image.size for page in reader.pages for image in page.images} == {(1200, 257)}
-    assert "Tippett plot" in text and "False alarms (%)" in text and "3,400 Hz" in text
+    assert "Tippett plot" in text and "False alarms (%)" in text and "3400 Hz" in text
     assert all(samples.sha256(each.path) in text for each in (*asked.known, asked.questioned))
     assert head in text and verify(case.folder, head).ok
     assert samples.sha256(pdf) in case.log[-1].text
@@ -105,7 +105,7 @@ def test_segments_findings_corrections_and_several_known_recordings_are_printed(
         "At 0:02.00–0:02.50: Sound is missing.",
         "Set by the analyst The signal-to-noise ratio",
         "Known recording K2 File second.wav",
-        "only 11.4 s of net speech, little or no sound above 3,400 Hz and much noise",
+        "only 11.4 s of net speech, little or no sound above 3400 Hz and much noise",
     ):
         assert expected in text
 
