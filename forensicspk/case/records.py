@@ -139,8 +139,8 @@ class State:
     files: dict[StoredName, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for numbered in (self.exhibits, self.runs):
-            if any(item.number != place for place, item in enumerate(numbered, 1)):
+        for numbers in ([item.number for item in self.exhibits], [run.number for run in self.runs]):
+            if numbers != list(range(1, len(numbers) + 1)):
                 raise ValueError("Exhibits and runs are numbered from 1, without gaps.")
         if not all(self.holds(item.exhibit) for item in self.exhibits):
             raise ValueError("An exhibit's file is not among the case's files.")
