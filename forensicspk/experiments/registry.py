@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from forensicspk.experiments import cutoff_detection, in_set, noise
 from forensicspk.experiments.results import Findings
 from forensicspk.experiments.setup import Setup
 
@@ -13,4 +14,21 @@ class Experiment:
     run: Callable[[Setup], Findings]
 
 
-EXPERIMENTS: dict[str, Experiment] = {}
+EXPERIMENTS: dict[str, Experiment] = {
+    "in-set": Experiment(
+        "Every band-limit system, oracle and blind, on the in-set/out-of-set task.", in_set.run
+    ),
+    "cutoff-detection": Experiment("The accuracy of the two cut-off detectors.", cutoff_detection.run),
+    "mask-errors": Experiment(
+        "Noise 1: plain GMMs against GMM-UBMs when the mask is wrong.", noise.mask_errors
+    ),
+    "noise-trackers": Experiment(
+        "Noise 2: the eight noise trackers, and their mask ROC.", noise.noise_trackers
+    ),
+    "speech-estimators": Experiment("Noise 3: the rules that estimate the speech.", noise.speech_estimators),
+    "training-data": Experiment("Noise 4: model size against the amount of enrolment.", noise.training_data),
+    "mfcc-baselines": Experiment("Noise 5: missing data against MFCC systems.", noise.mfcc_baselines),
+    "learned-mask": Experiment(
+        "The learned and the fuzzy masks, between Lin03Mod and the ideal.", noise.learned_mask
+    ),
+}

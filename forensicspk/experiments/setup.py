@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from forensicspk.audio.speech import Speech
+from forensicspk.audio.speech import FRAMES_PER_S, Speech
 from forensicspk.corpus.loading import load_speech
 from forensicspk.corpus.manifest import Entry
 from forensicspk.experiments.results import Size
@@ -47,3 +47,10 @@ def by_speaker(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     for entry in entries:
         speakers.setdefault(entry.speaker, []).append(entry)
     return speakers
+
+
+def stretches(speech: Speech, lengths_s: Sequence[float], least_s: float) -> list[Speech]:
+    """Return consecutive parts with so much net speech each. The last may be shorter, down to `least_s`."""
+    ends = np.cumsum(np.round(np.array(lengths_s) * FRAMES_PER_S).astype(int))
+    parts = np.split(np.flatnonzero(speech.active), ends)[:-1]
+    return [speech.frames(int(p[0]), int(p[-1]) + 1) for p in parts if len(p) >= least_s * FRAMES_PER_S]

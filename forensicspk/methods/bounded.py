@@ -15,13 +15,17 @@ from forensicspk.masks.bands import Passband, edges_hz
 from forensicspk.masks.estimate import NETWORK, Gain, MaskSettings, Start, Tracker, local_snr_db, reliability
 from forensicspk.masks.mask import Mask
 from forensicspk.methods.base import Background, Method, Side, option
-from forensicspk.methods.noise_features import baseline_cepstra, levelled_ratemap, mean_spectrum
+from forensicspk.methods.noise_features import (
+    baseline_cepstra,
+    fit_mfcc_ubms,
+    fit_ratemap_ubms,
+    levelled_ratemap,
+)
 from forensicspk.methods.shared_band import SharedBand, shared_bands
 from forensicspk.methods.speaker_models import Kind, SpeakerModels
 from forensicspk.models.bounded import Observed
 from forensicspk.models.perceptron import Perceptron
-from forensicspk.parallel import map_items
-from forensicspk.progress import Progress, silent
+from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, nested, section
 
 COMPONENTS = 128  # for each sex
@@ -36,6 +40,7 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
     """A known voice is a speaker model; a questioned voice is its frames and their reliability.
 
     Channels that either side has lost to a filter are left out, since no upper bound holds there.
+    A voice with too little left is empty.
     """
 
     summary = "Compares only the parts of the spectrogram where the voice stands above the noise."
@@ -77,27 +82,10 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
         from forensicspk.methods.mask_training import train_mask_network
 
         network = train_mask_network(background.speech, background.noises, rng.spawn(1)[0], progress)
-        return nested(NETWORK, network.to_arrays()) | cls.fit_ubms(background, COMPONENTS, rng, progress)
-
-    @staticmethod
-    def fit_ubms(
-        background: Background, components: int, rng: np.random.Generator, progress: Progress = silent
-    ) -> Arrays:
-        """Return all the parameters but the mask network, without which the built-in one is used."""
-
-        def measure(speech: Speech) -> tuple[np.ndarray, np.ndarray]:
-            return erb_energies(speech.samples)[speech.active], baseline_cepstra(speech, speech.active)[0]
-
-        energies, cepstra = zip(
-            *map_items(measure, background.speech, "Measuring spectra", progress), strict=True
+        ubms = fit_ratemap_ubms(background, COMPONENTS, rng, progress)
+        return (
+            nested(NETWORK, network.to_arrays()) | ubms | fit_mfcc_ubms(background, COMPONENTS, rng, progress)
         )
-        reference = mean_spectrum(energies)
-        ratemaps = [levelled_ratemap(frames, None, reference) for frames in energies]
-        parameters = {"reference": reference}
-        for name, recordings in (("ratemap", ratemaps), ("mfcc", cepstra)):
-            models = SpeakerModels.train(recordings, background.sexes, components, rng, progress)
-            parameters |= nested(name, models.to_arrays())
-        return parameters
 
     @property
     def matches_conditions(self) -> bool:
@@ -109,8 +97,13 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
     def represent(self, speech: Speech, setting: SharedBand, side: Side) -> Arrays:
         if self.options.features == "ratemap":
             return self.represent_masked(speech, self._snr_db(speech, setting, side), setting.shared, side)
-        chosen = self._spoken(speech, erb_energies(speech.samples))
-        return self.voice(baseline_cepstra(speech, chosen, self.options.features == "mfcc-nr"), None, side)
+        return self.represent_cepstra(speech, side)
+
+    def represent_cepstra(self, speech: Speech, side: Side, true_noise: np.ndarray | None = None) -> Arrays:
+        """Return a baseline's voice. Given the noise's own samples, the noise reduction is the ideal one."""
+        spoken = self._spoken(speech, erb_energies(speech.samples))
+        observed = baseline_cepstra(speech, spoken, self.options.features == "mfcc-nr", true_noise)
+        return self._voice(observed, np.arange(observed[0].shape[1]), side)
 
     def represent_masked(
         self, speech: Speech, snr_db: np.ndarray | None, passband: Passband, side: Side
@@ -124,18 +117,7 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
         reference = self.parameters["reference"][channels]
         frames = levelled_ratemap(energies[cells], None if snr_db is None else snr_db[cells], reference)
         scored = trust[spoken].any(1) if self._is_tuned else slice(None)
-        return self.voice((frames[scored], trust[cells][scored]), channels, side)
-
-    def voice(self, observed: Observed, channels: np.ndarray | None, side: Side) -> Arrays:
-        """Return the voice of frames in the given ratemap channels, or of cepstra. It is empty if too short."""
-        frames, trust = observed
-        if len(frames) < _LEAST_FRAMES:
-            return {}
-        kept = np.arange(frames.shape[1]) if channels is None else np.flatnonzero(channels)
-        if side == "questioned":
-            return {"kept": kept, "frames": frames, "reliability": trust}
-        models, options = self._models.marginal(kept), self.options
-        return models.enrol(observed, options.models, 1 if self._is_tuned else 10, options.plain_components)
+        return self._voice((frames[scored], trust[cells][scored]), np.flatnonzero(channels), side)
 
     def score(self, known: Sequence[Arrays], questioned: Sequence[Arrays]) -> np.ndarray:
         scores = np.full((len(known), len(questioned)), np.nan)
@@ -178,6 +160,15 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
     @cached_property
     def _models(self) -> SpeakerModels:
         return SpeakerModels.from_arrays(section(self.options.features.removesuffix("-nr"), self.parameters))
+
+    def _voice(self, observed: Observed, kept: np.ndarray, side: Side) -> Arrays:
+        frames, trust = observed
+        if len(frames) < _LEAST_FRAMES:
+            return {}
+        if side == "questioned":
+            return {"kept": kept, "frames": frames, "reliability": trust}
+        models, options = self._models.marginal(kept), self.options
+        return models.enrol(observed, options.models, 1 if self._is_tuned else 10, options.plain_components)
 
     def _channels(self, passband: Passband) -> np.ndarray:
         channels = passband.channels(CORNERS_HZ)
