@@ -31,11 +31,11 @@ class BuiltInBasis(Basis):
         self._combiner = combiner
         self._folder = folder
         self._loaded: dict[Path, StoredCalibration] = {}
+        # A user's model has no stored calibration, so in a fusion its score is shown but not weighed.
+        self._columns = [i for i, scorer in enumerate(scorers) if not scorer.method.needs_model] or [0]
 
     def fusible(self, cell: Cell, sex: Sex) -> np.ndarray:
-        """A user's model has no stored calibration, so in a fusion its score is shown but not weighed."""
-        own = np.array([not scorer.method.needs_model for scorer in self.scorers])
-        return own if own.any() else ~own
+        return np.isin(np.arange(len(self.scorers)), self._columns)
 
     def files_read(self) -> list[Path]:
         return list(self._loaded)
@@ -43,10 +43,9 @@ class BuiltInBasis(Basis):
     def weigh(self, pairs: Pairs) -> Weighed:
         stored = self._stored(pairs)
         damage = pair_damage(pairs.known, pairs.questioned, pairs.rows)
-        contributions = stored.fits()[0].contributions(pairs.scores, stored.design(damage))
-        return Weighed(
-            contributions, stored.bounds(damage), stored.scene_cllrs[stored.nearest_scenes(damage)].mean(1)
-        )
+        contributions = stored.fits()[0].contributions(self._all_scores(pairs), stored.design(damage))
+        cllr = stored.scene_cllrs[stored.nearest_scenes(damage)].mean(1)
+        return Weighed(contributions[:, np.isin(self._columns, pairs.columns)], stored.bounds(damage), cllr)
 
     def prove(self, pair: Pairs) -> Proof:
         stored = self._stored(pair)
@@ -57,7 +56,7 @@ class BuiltInBasis(Basis):
         validation = replace(
             validate(trials, trials.scores[:, 0], np.random.default_rng(SEED)), bounds=(low, high)
         )
-        draws = [fit(pair.scores, stored.design(damage))[0] for fit in stored.fits()[1:]]
+        draws = [fit(self._all_scores(pair), stored.design(damage))[0] for fit in stored.fits()[1:]]
         reference = Reference(
             kind="built-in",
             name=str(stored.population_name),
@@ -71,8 +70,13 @@ class BuiltInBasis(Basis):
             reference, validation, np.array([-1.96, 1.96]) * np.std(draws, ddof=1), (_NOT_VALIDATED,)
         )
 
+    def _all_scores(self, pairs: Pairs) -> np.ndarray:
+        scores = np.full((len(pairs.scores), len(self._columns)), np.nan)
+        scores[:, np.isin(self._columns, pairs.columns)] = pairs.scores
+        return scores
+
     def _stored(self, pairs: Pairs) -> StoredCalibration:
-        scorers = [self.scorers[column] for column in pairs.columns]
+        scorers = [self.scorers[column] for column in self._columns]
         names = [scorer.name for scorer in scorers]
         if any(scorer.method.needs_model for scorer in scorers):
             raise Uncalibrated(f"There is no built-in calibration for this speaker model. {_REMEDY}")
@@ -85,4 +89,7 @@ class BuiltInBasis(Basis):
             self._loaded[path] = StoredCalibration.load(path)
         if self._loaded[path].model_hashes.tolist() != [scorer.sha256 for scorer in scorers]:
             raise Uncalibrated(f"The stored calibration was fitted to other models than these. {_REMEDY}")
+        cell_damage = pair_damage([pairs.cell.known], [pairs.cell.questioned], np.zeros((1, 2), int))
+        if not self._loaded[path].covers(cell_damage[0]):
+            raise Uncalibrated(f"The built-in calibration has not been tested on this much damage. {_REMEDY}")
         return self._loaded[path]

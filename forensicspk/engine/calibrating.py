@@ -57,10 +57,11 @@ def store_calibrations(
     request: TrainRequest,
     progress: Progress,
 ) -> list[Path]:
-    """Write a calibration for each method and sex, and for a fusion without the scores it may withhold."""
+    """Write a calibration for each method and sex."""
     systems = {
         tuple(part for part, kind in components(name).items() if not kind.needs_model) for name in names
     } - {()}
+    ordered = sorted(systems)
     parts = sorted({part for system in systems for part in system})
     scorers = {part: load_scorers(System(part, trained=request.out))[0] for part in parts}
     sexes: list[Sex] = [sex for sex in ("f", "m") if population.of_sex(sex).entries]
@@ -69,17 +70,13 @@ def store_calibrations(
     written = []
     for sex in sexes:
         scored = score_scenes(list(scorers.values()), population.of_sex(sex), background, request, progress)
-        always = {part for part in parts if np.isfinite(scored.scores[part]).all()}
-        needed = sorted(
-            systems | {tuple(part for part in system if part in always) for system in systems} - {()}
-        )
 
         def fit(system: tuple[str, ...], scored: SceneScores = scored) -> StoredCalibration:
             chosen = [scorers[part] for part in system]
             return fit_calibration(chosen, scored, population, np.random.default_rng(request.seed))
 
         for system, stored in zip(
-            needed, map_items(fit, needed, "Fitting calibrations", progress), strict=True
+            ordered, map_items(fit, ordered, "Fitting calibrations", progress), strict=True
         ):
             written.append(calibration_path(request.out, system, sex))
             stored.save(written[-1])
@@ -139,7 +136,7 @@ def fit_calibration(
     scorers: Sequence[Scorer], scored: SceneScores, population: Population, rng: np.random.Generator
 ) -> StoredCalibration:
     scores = np.stack([scored.scores[scorer.name] for scorer in scorers], axis=2)
-    given, same = np.isfinite(scores).all(2), scored.speakers[:, 0] == scored.speakers[:, 1]
+    given, same = np.isfinite(scores).any(2), scored.speakers[:, 0] == scored.speakers[:, 1]
     kept = np.flatnonzero(given[:, same].mean(1) >= _LEAST_SCORED_SHARE)
     scene, pair = np.nonzero(given[kept])
     trials = Trials(scores[kept[scene], pair], scored.speakers[pair], scored.sessions[pair])

@@ -7,6 +7,9 @@ import numpy as np
 from forensicspk.conditions.condition import FULL_BAND_HZ, Condition
 from forensicspk.features.cepstra import hz_to_mel
 
+# So many of the measures, from the first, say how bad the worse side is.
+DAMAGE_KINDS = 9
+
 # Beyond this, more speech is not known to make a score mean more.
 _LONGEST_S = 60.0
 _NOISELESS_DB = 30.0

@@ -19,6 +19,7 @@ _RIDGE = 2e-4
 class ConditionalCalibration:
     """ln LR = sum_c exp(d @ log_slopes)_c (score_c - (d @ origins)_c) + d @ offsets, for damage d.
 
+    A withheld score is NaN, and adds nothing.
     d : (..., F) standardised measures of a pair's damage, the first of them always 1.
     log_slopes, origins : (F, n_components). offsets : (F,).
     """
@@ -35,7 +36,7 @@ class ConditionalCalibration:
         return shared_out(self._terms(scores, damage), damage @ self.offsets) / LN_10
 
     def _terms(self, scores: np.ndarray, damage: np.ndarray) -> np.ndarray:
-        return np.exp(damage @ self.log_slopes) * (scores - damage @ self.origins)
+        return np.exp(damage @ self.log_slopes) * np.nan_to_num(scores - damage @ self.origins)
 
 
 def calibrate_conditionally(
@@ -54,13 +55,12 @@ def calibrate_conditionally(
     size, count = damage.shape[1], scores.shape[1]
     shrinkage = _RIDGE * (np.arange(size) > 0)
 
-    # With the classes balanced, this regression passes midway between them.
-    origins = np.linalg.solve(
-        (damage.T * evidence) @ damage + np.diag(shrinkage), (damage.T * evidence) @ scores
-    )
-    centred = scores - damage @ origins
+    origins = np.column_stack([_midway(column, damage, same, weights) for column in scores.T])
+    centred = np.nan_to_num(scores - damage @ origins)
     fit = np.zeros((size, count + 1))
-    fit[0, :-1] = -np.log(count * np.sqrt(evidence @ centred**2) + 1e-12)
+    fit[0, :-1] = -np.log(
+        count * np.sqrt(evidence @ centred**2 / (evidence @ np.isfinite(scores) + 1e-12)) + 1e-12
+    )
     prior = fit.copy()
     penalty = np.tile(np.maximum(shrinkage, _RIDGE / 20)[:, None], count + 1)
     if start is not None:
@@ -109,3 +109,10 @@ def cross_validate_conditionally(
             trials.scores[tested], damage[tested]
         )
     return log10_lrs
+
+
+def _midway(scores: np.ndarray, damage: np.ndarray, same: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Regress a score on the damage. With the classes balanced, the fit passes midway between them."""
+    weighted = damage.T * balanced(weights * np.isfinite(scores), same)
+    shrinkage = np.diag(_RIDGE * (np.arange(damage.shape[1]) > 0) + 1e-12)
+    return np.linalg.solve(weighted @ damage + shrinkage, weighted @ np.nan_to_num(scores))

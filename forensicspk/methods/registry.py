@@ -12,6 +12,10 @@ from forensicspk.methods.nerf import Nerf
 from forensicspk.methods.network import Network
 
 METHODS: dict[str, type[Method] | Fusion] = {
+    "auto": Fusion(
+        ("network", "gmm-svm", "embedding"),
+        "The strongest methods together, each weighed by how much it helps in the measured conditions.",
+    ),
     "gmm-ubm": GmmUbm,
     "mfr": MissingFeatureReconstruction,
     "mfm-he": MissingFeatureMasking,
