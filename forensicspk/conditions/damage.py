@@ -50,6 +50,8 @@ def damage_targets(channel: Channel) -> dict[str, float]:
 def estimated_channel(statistics: np.ndarray) -> Channel:
     """Return the full-band channel that best explains a recording's summary statistics."""
     values = _estimator().estimate(statistics)
+    # A quiet recording from a dull microphone can look a little like Opus.
+    values["opus"] = _estimator().estimate(statistics, certainty=0.9)["opus"]
     snr_db = round(CLEAN_SNR_DB - max(values["noise_db"], 0), 1)
     steady = Noise("steady", round(max(values["tilt_db"], float(DAMAGE_SCALES["tilt_db"][0])), 1))
     return Channel(

@@ -52,6 +52,7 @@ LOW_HZ = Axis((0.0, 300.0, 600.0), (180.0, 450.0))
 _HIGH_HZ = (1000, 1200, 1400, 1600, 1800, 2000, 2300, 2650, 3000, 3400, 4000, 4500, 5000, 5600, 6300, 8000)
 HIGH_HZ = _geometric(tuple(map(float, _HIGH_HZ)), 0.05)
 EDGE_ORDER = Axis((GENTLE_ORDER, 12, STEEP_ORDER, WALL_ORDER), (8.5, 16.5, 64))
+_RUMBLE = Noise("steady", TILT_DB.nodes[0])
 _TELEPHONE_HZ = 3400
 _NEGLIGIBLE_DB = 2
 _NOTCH_STEP_HZ = 100.0
@@ -167,6 +168,11 @@ def _simplified(cell: Channel) -> Channel:
         cell = replace(cell, edge_order=STEEP_ORDER)
     elif mobile and high_hz >= _TELEPHONE_HZ:
         cell = replace(cell, edge_order=GENTLE_ORDER if high_hz == _TELEPHONE_HZ else WALL_ORDER)
+    if cell.noise == _RUMBLE and cell.snr_db > 8 and cell.band_hz[0] == 0:
+        # A rumble hides only as much of the voice as a broad noise that is a step fainter.
+        cell = replace(
+            cell, snr_db=min((db for db in SNR_DB.nodes if db > cell.snr_db), default=CLEAN_SNR_DB)
+        )
     faint = cell.snr_db >= SNR_DB.nodes[-2]
     if faint or (cell.noise.kind == "steady" and (mobile or cell.rt60_s > 0 or cell.snr_db > 8)):
         cell = replace(cell, noise=Noise())

@@ -53,7 +53,7 @@ def explain(condition: Condition) -> tuple[tuple[str, str], ...]:
     """Return a label and a plain statement for each part of the condition."""
     channel, codec = condition.channel, condition.channel.codec
     room = f"A distant microphone in a room whose echo takes about {channel.rt60_s:.1f} s to die away"
-    clipping = f"{_percent(channel.clipped_share)} of the speech's samples were too loud, and are cut off"
+    clipping = f"About {_percent(channel.clipped_share)} of the speech is flattened, by overload or a limiter"
     return (
         ("Net speech", f"{condition.speech_s:.1f} s, without the pauses"),
         ("Frequencies", _band_words(channel)),

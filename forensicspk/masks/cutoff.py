@@ -35,6 +35,7 @@ _BIN_HZ = RATE / len(_WINDOW)
 _BINS_PER_STEP = round(STEP_HZ / _BIN_HZ)
 _LOW_BINS, _PITCH_BINS = 44, 96
 _PITCHES_HZ = np.geomspace(70, 400, 60)
+_EDGE_DB, _EMPTY_DB = 16, 30
 _NOTCH_DB, _NOTCH_SIDE_DB = 38, 3
 
 
@@ -70,7 +71,8 @@ def plain_passband(pieces: Sequence[np.ndarray], source_rate: int) -> tuple[Pass
     )
     level_db = long_term_level_db(steps)
     high_hz, order = min(upper_edge(steps, level_db) or whole, whole)
-    band = Passband(0.0, high_hz, order, _notches(level_db[min(high_hz, TOP_HZ) > STEPS_HZ]))
+    inside_db = level_db[: int(min(high_hz, TOP_HZ) / STEP_HZ) + 1]
+    band = Passband(_far_lower_edge(inside_db), high_hz, order, _notches(inside_db))
     return band, _features(power, level_db, band)
 
 
@@ -81,7 +83,7 @@ def refined(band: Passband, features: np.ndarray) -> Passband:
     if high_hz == TELEPHONE_NYQUIST_HZ and estimates["telephone_hz"] > 0:
         high_hz = round(high_hz - estimates["telephone_hz"], -1)
         order = round(max(estimates["telephone_order"], EDGE_SCALES["telephone_order"][0]))
-    return Passband(round(max(estimates["low_hz"], 0.0), -1), high_hz, order, band.notches_hz)
+    return Passband(round(max(estimates["low_hz"], band.low_hz), -1), high_hz, order, band.notches_hz)
 
 
 @cache
@@ -110,6 +112,13 @@ def _features(power: np.ndarray, level_db: np.ndarray, band: Passband) -> np.nda
         [telephone, np.log(band.high_hz)],
     )
     return np.concatenate(parts, dtype=np.float32)
+
+
+def _far_lower_edge(level_db: np.ndarray) -> float:
+    """Return a lower edge that lies above any pitch, and beyond the estimator's scale, or else 0."""
+    step = int(np.argmax(level_db > level_db.max() - _EDGE_DB))
+    empty = level_db[: step // 2 + 1].max() < level_db.max() - _EMPTY_DB
+    return float(STEPS_HZ[step]) if empty and STEPS_HZ[step] > EDGE_SCALES["low_hz"][-1] else 0.0
 
 
 def _notches(level_db: np.ndarray) -> tuple[tuple[float, float], ...]:

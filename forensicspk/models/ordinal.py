@@ -73,12 +73,12 @@ class Estimator:
             scales, arrays["centre"], arrays["spread"], Perceptron.from_arrays(section("network", arrays))
         )
 
-    def estimate(self, features: np.ndarray) -> dict[str, float]:
-        """Return each quantity for one (n_features,) vector."""
+    def estimate(self, features: np.ndarray, certainty: float = 0.5) -> dict[str, float]:
+        """Return the value that each quantity exceeds with this certainty, for one (n_features,) vector."""
         chances = logistic(self.network.logits(self._inputs(features[None]))[0])
         parts = np.split(chances, np.cumsum([len(marks) for marks in self.scales.values()])[:-1])
         return {
-            name: float(np.interp(-0.5, np.sort(-part), marks, left=-np.inf))
+            name: float(np.interp(-certainty, np.sort(-part), marks, left=-np.inf))
             for (name, marks), part in zip(self.scales.items(), parts, strict=True)
         }
 
