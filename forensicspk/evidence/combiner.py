@@ -5,12 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from forensicspk.evidence.metrics import LN_10
+from forensicspk.evidence.trials import Trials
 
 HIDDEN_UNITS = 4
 L2_PENALTY = 1e-3
 
 # More trials of a class than this cost time, and tell so small a network nothing new.
 _MOST_TRIALS = 5000
+_SPEAKER_GROUPS = 5
 
 
 def fit_neural(
@@ -42,6 +44,16 @@ def fit_neural(
         _cost, start, (design, same[rows], weights), "L-BFGS-B", True, options={"maxiter": 200}
     ).x
     return lambda scores: (_forward(fitted, inputs(scores))[1] - np.log(prior_odds)) / LN_10
+
+
+def cross_validate_neural(trials: Trials, rng: np.random.Generator, prior_odds: float = 1.0) -> np.ndarray:
+    """Return each trial's log10 LR, from a network that has seen neither of its speakers."""
+    log10_lrs = np.zeros(len(trials.scores))
+    training, fold_of_trial = trials.folds(_SPEAKER_GROUPS)
+    for fold, rows in enumerate(training):
+        network = fit_neural(trials.scores[rows], trials.same[rows], rng, prior_odds)
+        log10_lrs[fold_of_trial == fold] = network(trials.scores[fold_of_trial == fold])
+    return log10_lrs
 
 
 def _forward(parameters: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -25,7 +25,8 @@ from forensicspk.paths import RESOURCES
 from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, load_arrays, nested, section
 
-COMPONENTS = 256
+COMPONENTS = 512
+RELEVANCE = 6.0
 FEWEST_BANDS = 3
 WIDE_BANK = uniform_bank((100.0, 7660.0), 28)
 
@@ -53,7 +54,7 @@ def train_ubm(
 
     frames = np.vstack(map_items(measure, recordings, "Measuring frequency modulation", progress))
     size = int(np.clip(len(frames) // _FRAMES_PER_COMPONENT, 1, COMPONENTS))
-    return train_gmm(frames, size, rng, iterations=15, progress=progress)
+    return train_gmm(frames, size, rng, iterations=12, kmeans_iterations=2, progress=progress)
 
 
 @cache
@@ -111,7 +112,7 @@ class Fm(Method[Bands, np.ndarray]):
         values = fm_frames(speech, self.bank.subset(bands), self.options.extractor)
         if side == "known":
             ubm = self.ubm.marginal(bands)
-            values = ubm.adapted_means(ubm.statistics(values))
+            values = ubm.adapted_means(ubm.statistics(values), RELEVANCE)
         voice = np.full((len(values), len(self.bank.centres_hz)), np.nan, np.float32)
         voice[:, bands] = values
         return voice

@@ -13,7 +13,7 @@ from forensicspk.features.nerfs import nerfs
 from forensicspk.features.prosody import Prosody, analyse_prosody
 from forensicspk.features.regions import REGION_FINDERS, RegionKind
 from forensicspk.methods.base import Background, Method, Side, option
-from forensicspk.methods.nerf_models import Modelling, NerfModel, fit_models
+from forensicspk.methods.nerf_models import MOST_PATTERNS, Modelling, NerfModel, fit_models
 from forensicspk.parallel import map_items
 from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, nested, section
@@ -41,6 +41,9 @@ class Nerf(Method[None, Regions]):
             "How undefined features are handled: complete vectors only, a model for each pattern (1), "
             "or one model, started from complete vectors (2) or grown by splitting (3).",
         )
+        patterns: int = option(
+            3, f"How many of the commonest patterns Method 1 scores, up to {MOST_PATTERNS}."
+        )
         fewest_regions: int = option(5, "The score is withheld if either recording has fewer regions.")
 
     @classmethod
@@ -61,7 +64,8 @@ class Nerf(Method[None, Regions]):
 
     @cached_property
     def model(self) -> NerfModel:
-        return NerfModel.from_arrays(section(self.options.regions, self.parameters), self.options.modelling)
+        arrays = section(self.options.regions, self.parameters)
+        return NerfModel.from_arrays(arrays, self.options.modelling, self.options.patterns)
 
     def adapt(self, known: Condition, questioned: Condition) -> tuple[None, None]:
         return None, None

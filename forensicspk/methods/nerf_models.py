@@ -16,7 +16,7 @@ Modelling = Literal["complete", "method-1", "method-2", "method-3"]
 # A recording of a minute or two has some twenty regions, too few to adapt more components than this.
 COMPONENTS = 8
 RELEVANCE = 4.0
-PATTERNS = 3
+MOST_PATTERNS = 8
 
 _VECTORS_PER_COMPONENT = 50
 # One wild value, such as a long silence between two calls, must not decide a comparison.
@@ -48,8 +48,10 @@ class NerfModel:
     parts: tuple[Part, ...] = ()
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, modelling: Modelling) -> Self:
-        stored = (section(f"{modelling}/{index}", arrays) for index in range(PATTERNS))
+    def from_arrays(cls, arrays: Arrays, modelling: Modelling, patterns: int) -> Self:
+        stored = (
+            section(f"{modelling}/{index}", arrays) for index in range(min(max(1, patterns), MOST_PATTERNS))
+        )
         parts = tuple(Part(UndefinedGmm.from_arrays(part), part.get("pattern")) for part in stored if part)
         return cls(arrays["means"], arrays["deviations"], parts)
 
@@ -90,7 +92,7 @@ def fit_models(vectors: np.ndarray, rng: np.random.Generator) -> Arrays:
         return [Part(UndefinedGmm.starting_from(_with_floor(train_gmm(own, _size(own), rng)), own), pattern)]
 
     patterns, counts = np.unique(np.isfinite(vectors), axis=0, return_counts=True)
-    commonest = patterns[np.argsort(-counts, kind="stable")[:PATTERNS]]
+    commonest = patterns[np.argsort(-counts, kind="stable")[:MOST_PATTERNS]]
     complete = pattern_part(np.ones(vectors.shape[1], bool))
     bootstrapped = [UndefinedGmm.starting_from(part.ubm.gmm, vectors) for part in complete]
     modellings: dict[Modelling, list[Part]] = {
