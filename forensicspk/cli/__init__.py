@@ -19,6 +19,7 @@ COMMANDS = (
     "compare",
     "score",
     "evaluate",
+    "diarize",
     "experiment",
     "case",
     "methods",

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,19 +37,13 @@ class Cache:
         path = self.folder / f"{digest((__version__, key_parts))}.npz"
         try:
             arrays = load_arrays(path)
-        except InputError:
+        except Exception:  # Absent, or damaged in any of the ways that a zip file can be.
             arrays = compute()
             self._store(path, arrays)
         else:
             with suppress(OSError):
                 os.utime(path)
         return arrays
-
-    def size_bytes(self) -> int:
-        return sum(size for _, size, _ in self._files())
-
-    def clear(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
 
     def _store(self, path: Path, arrays: Arrays) -> None:
         with suppress(InputError):

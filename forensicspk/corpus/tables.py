@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from forensicspk.storage import write_atomically
 MAX_TABLE_BYTES = 50_000_000
 
 _SEPARATORS = ",;\t|"
+_SYNONYMS = {"gender": "sex"}
 _MAX_TITLE_LINES = 50
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
@@ -28,10 +29,10 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     write_atomically(path, text.getvalue().encode(errors="replace"))
 
 
-def read_csv(path: Path, required: Collection[str]) -> dict[int, dict[str, str]]:
+def read_csv(path: Path, required: Sequence[str]) -> dict[int, dict[str, str]]:
     """Return each row by its line number, under lower-case column names.
 
-    The header is the first line that names a required column; titles above it and empty rows are skipped.
+    The header is the first line that names required[0]. Titles above it and empty rows are skipped.
     """
     lines = io.StringIO(_read_text(path), newline="").readlines()
     try:
@@ -42,9 +43,9 @@ def read_csv(path: Path, required: Collection[str]) -> dict[int, dict[str, str]]
         numbered = [(first + reader.line_num, [_text(cell) for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(f"{path} is not a valid CSV file ({error}). Check its quotation marks.") from error
-    rows = {}
+    rows, width = {}, max(place for place, name in enumerate(header, 1) if name)
     for line, cells in numbered:
-        if any(cells[len(header) :]):
+        if any(cells[width:]):
             raise InputError(
                 f"{path}, line {line}, has more cells than the header. "
                 f"Put quotation marks round any cell that holds “{separator}”."
@@ -56,7 +57,8 @@ def read_csv(path: Path, required: Collection[str]) -> dict[int, dict[str, str]]
 
 
 def column_name(cell: str) -> str:
-    return cell.strip().casefold()
+    name = cell.strip().casefold()
+    return _SYNONYMS.get(name, name)
 
 
 def _cell(value: object) -> str:
@@ -83,23 +85,25 @@ def _read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > MAX_TABLE_BYTES:
         raise InputError(f"{path} is larger than the {MAX_TABLE_BYTES // 10**6} MB that a table may be.")
-    decoded = from_bytes(data, threshold=1, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"]).best()
+    readings = from_bytes(data, threshold=10, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"])
+    # The library's own ranking can put cp1252 above valid UTF-8.
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in str(decoded):
         raise InputError(f"{path} is not a text table. Save it as “CSV UTF-8”.")
     return str(decoded)
 
 
-def _find_header(path: Path, lines: Sequence[str], required: Collection[str]) -> tuple[int, str]:
+def _find_header(path: Path, lines: Sequence[str], required: Sequence[str]) -> tuple[int, str]:
     """Return the header's index among the lines, and its separator."""
     for index, line in enumerate(lines[:_MAX_TITLE_LINES]):
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            if any(column_name(cell) in required for cell in cells):
+            if required[0] in map(column_name, cells):
                 return index, separator
     raise InputError(f"{path} has no header. Its first row must name the columns: {', '.join(required)}.")
 
 
-def _check_header(path: Path, header: Sequence[str], required: Collection[str]) -> None:
+def _check_header(path: Path, header: Sequence[str], required: Sequence[str]) -> None:
     named = [name for name in header if name]
     if len(set(named)) < len(named):
         twice = next(name for name in named if named.count(name) > 1)

@@ -50,7 +50,7 @@ def download_starter(archive: Path | None = None, progress: Progress = silent) -
 def _unpack(archive: Path, folder: Path, progress: Progress) -> None:
     """Write one recording for each chapter, and the manifest last, so that half a starter is not listed."""
     chapters, sexes = _read_archive(archive, progress)
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for (speaker, chapter), utterances in sorted(chapters.items()):
         progress("Joining chapters", len(rows), len(chapters))
         name = f"{speaker}/{speaker}-{chapter}.flac"
