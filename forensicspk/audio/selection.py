@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from forensicspk.audio.detection import detect_speech
+from forensicspk.audio.levels import BLOCK_FRAMES, frame_blocks
 from forensicspk.audio.recording import Recording
 from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE, Segment, Speech, levelled
 from forensicspk.errors import InputError
@@ -13,6 +14,9 @@ from forensicspk.progress import Progress, silent
 
 # A segment that ends late is cut short. One that starts later than this was made for another recording.
 LATE_START_S = 0.5
+
+FAINT_SAMPLE = 2 / 32_768
+STRAY_ZEROS = 4
 
 
 def speech_from_samples(
@@ -35,21 +39,47 @@ def select_speech(
     phones: Sequence[Segment] = (),
     progress: Progress = silent,
 ) -> Speech:
-    """Return one channel's segments, or all of it, as speech. Phones are on the recording's timeline."""
+    """Return one channel's segments, or all of it after any leading digital silence, as speech.
+
+    phones : on the recording's timeline.
+    """
     source = recording.source(channel)
-    n_frames = len(source.samples) // HOP
-    ranges = _frame_ranges(segments, n_frames) if segments else [(0, n_frames)]
+    if segments:
+        ranges = _checked_ranges(segments, len(source.samples) // HOP, recording)
+        parts = [source.samples[start * HOP : stop * HOP] for start, stop in ranges]
+        samples = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    else:
+        onset = _end_of_padding(source.samples)
+        samples = source.samples[onset:]
+        ranges = [(onset // HOP, onset // HOP + len(samples) // HOP)]
+    speech = speech_from_samples(samples, source.codec, source.bit_rate, source.sample_rate, progress)
+    is_whole = not segments and ranges[0][0] == 0
+    spans = () if is_whole else tuple(Segment(a / FRAMES_PER_S, b / FRAMES_PER_S) for a, b in ranges)
+    return replace(speech, spans=spans, phones=_phones_within(phones, ranges))
+
+
+def _end_of_padding(samples: np.ndarray) -> int:
+    """Return where leading digital silence ends. Frames counted from there are the same after any padding."""
+    blocks = enumerate(frame_blocks(samples))
+    onset = next((i * BLOCK_FRAMES * HOP + int(np.argmax(b != 0)) for i, b in blocks if b.any()), 0)
+    # A quiet opening rounds to zeros at a low gain, and that must not move the frames.
+    fades_in = np.abs(samples[onset : onset + HOP]).max(initial=0) <= FAINT_SAMPLE
+    if fades_in or onset % HOP < STRAY_ZEROS or onset + HOP > len(samples):
+        return onset - onset % HOP
+    return onset
+
+
+def _checked_ranges(
+    segments: Sequence[Segment], n_frames: int, recording: Recording
+) -> list[tuple[int, int]]:
+    ranges = _frame_ranges(segments, n_frames)
     if not ranges or any(segment.start_s > recording.duration_s + LATE_START_S for segment in segments):
         problem = "run on past the end of" if ranges else "select nothing from"
         raise InputError(
             f"The segments {problem} {recording.path.name}, which lasts "
             f"{recording.duration_s:.2f} s. Check that they belong to this recording and are in seconds."
         )
-    parts = [source.samples[start * HOP : stop * HOP] for start, stop in ranges]
-    samples = parts[0] if len(parts) == 1 else np.concatenate(parts)
-    speech = speech_from_samples(samples, source.codec, source.bit_rate, source.sample_rate, progress)
-    spans = tuple(Segment(a / FRAMES_PER_S, b / FRAMES_PER_S) for a, b in ranges) if segments else ()
-    return replace(speech, spans=spans, phones=_phones_within(phones, ranges))
+    return ranges
 
 
 def _frame_ranges(segments: Sequence[Segment], n_frames: int) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from forensicspk.audio.levels import frame_blocks, runs
 from forensicspk.audio.recording import Finding
-from forensicspk.audio.speech import FRAMES_PER_S, HOP
+from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE
 
 # Some writers scale floats like 32-bit integers. Nothing larger is sound.
 LARGEST_SAMPLE = 2.0**31
@@ -26,6 +26,7 @@ class ChannelWatch:
 
     def __init__(self) -> None:
         self._samples = 0
+        self._onset_s: float | None = None
         self._invalid = 0
         self._invalid_s: list[float] = []
         self._extremes: list[tuple[int, np.ndarray, np.ndarray]] = []  # first frame, lows, highs
@@ -45,6 +46,8 @@ class ChannelWatch:
         lows, highs = np.minimum.reduceat(samples, edges), np.maximum.reduceat(samples, edges)
         self._extremes.append((first, lows, highs))
         self._samples += len(samples)
+        if self._onset_s is None and (lows.any() or highs.any()):
+            self._onset_s = start_s + int(np.argmax(samples != 0)) / rate
         if (lows < highs).any():
             self._plateaus += [_plateau(samples, float(peak)) for peak in (lows.min(), highs.max())]
 
@@ -59,6 +62,7 @@ class ChannelWatch:
         offset = _remove_offset(samples, swings > 0)
         for start, stop in runs(swings == 0):
             samples[start * HOP : stop * HOP] = 0
+        samples[: round((self._onset_s or 0) * RATE)] = 0  # The resampler rings ahead of an onset.
         findings = [*self._invalid_samples(), *self._clipping(), *_dropouts(swings)]
         if abs(offset) > NOTABLE_OFFSET:
             message = f"The signal has a DC offset of {offset:.0%} of full scale, which was removed."

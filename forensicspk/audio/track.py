@@ -1,5 +1,6 @@
 """Lay one track's decoded blocks on the recording's timeline, at the working rate."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,7 +91,7 @@ class Track:
         was_mono = len(self.channels) == 1
         while len(self.channels) < channels:
             self.channels.append(self.channels[0].copy() if was_mono else np.zeros(0, np.float32))
-            self.watches.append(ChannelWatch())
+            self.watches.append(deepcopy(self.watches[0]) if was_mono else ChannelWatch())
         self.sample_rate = self.sample_rate or rate
         self._shape = (rate, channels)
 

@@ -34,6 +34,25 @@ def test_segments_that_miss_the_recording_never_mean_all_of_it(recording, segmen
         select_speech(recording, segments=segments)
 
 
+@pytest.mark.parametrize("rate", [8000, 16_000])
+@pytest.mark.parametrize("zeros", [37, 16_000, 12_345, 200_030])
+def test_leading_silence_changes_nothing_but_the_times(tmp_path, rate, zeros):
+    sound = voice(4, rate)[rate // 2 :]
+    plain, padded = (
+        select_speech(read(tmp_path, by_libsndfile(np.pad(sound, (n, 0)), rate))) for n in (0, zeros)
+    )
+    np.testing.assert_allclose(padded.samples, plain.samples, atol=1e-5)
+    np.testing.assert_array_equal(padded.active, plain.active)
+    np.testing.assert_allclose(padded.frame_times_s(), plain.frame_times_s() + zeros / rate, atol=0.01)
+
+
+def test_an_opening_that_rounds_to_zero_does_not_move_the_frames(tmp_path):
+    sound = voice(4) * np.minimum(1, np.arange(64_000) / 8000) ** 6
+    speech = select_speech(read(tmp_path, by_libsndfile(np.round(sound * 32_768).astype(np.int16))))
+    assert speech.spans[0].start_s > 0
+    assert np.corrcoef(speech.samples, sound[-len(speech.samples) :])[0, 1] > 0.999
+
+
 def test_phones_move_with_their_segments(recording):
     phones = [Segment(0.2, 0.4, "a"), Segment(0.95, 1.2, "b"), Segment(3, 3.5, "c"), Segment(4.5, 4.75, "d")]
     moved = select_speech(recording, segments=[Segment(1, 2), Segment(4, 5)], phones=phones).phones
