@@ -46,7 +46,10 @@ def _fetch(url: str, path: Path, max_bytes: int, progress: Progress) -> str:
 
     stage, hasher = "Downloading (MB)", hashlib.sha256()
     progress(stage, 0, 1)
-    with get_session().stream("GET", url, timeout=_TIMEOUT_S) as response, path.open("wb") as file:
+    with (
+        get_session().stream("GET", url, timeout=_TIMEOUT_S, follow_redirects=True) as response,
+        path.open("wb") as file,
+    ):
         if response.status_code != 200:
             raise InputError(
                 f"{urlsplit(url).hostname} answered “{response.status_code} {response.reason_phrase}”. "

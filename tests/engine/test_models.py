@@ -107,3 +107,10 @@ def test_a_failed_download_says_why(tmp_path, name, message):
         downloaded(f"{address}/{name}", None, 100, silent),
     ):
         pass
+
+
+def test_a_download_follows_a_redirection(tmp_path):
+    (tmp_path / "moved").mkdir()
+    (tmp_path / "moved" / "index.html").write_text("content")
+    with serving(tmp_path) as address, downloaded(f"{address}/moved", None, 100, silent) as path:
+        assert path.read_text() == "content"
