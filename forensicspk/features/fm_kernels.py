@@ -11,8 +11,9 @@ CONTEXT = 8  # band samples needed on each side of a hop
 _STRETCH_HOPS = 16
 _BINOMIAL = np.array([1, 6, 15, 20, 15, 6, 1], np.float32) / 64
 # arccos(x) = sqrt(1 - x) * polynomial(x) on [0, 1], to 2e-8 (Abramowitz and Stegun, 4.4.46).
-_ARCCOS = np.float32(
-    [-0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810, -0.0501743046, 0.0889789874, -0.2145988016]
+_ARCCOS = np.array(
+    [-0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810, -0.0501743046, 0.0889789874, -0.2145988016],
+    np.float32,
 )
 
 

@@ -89,7 +89,7 @@ def _pitch_features(pitch: Stylised) -> dict[str, float]:
         "LAST_SLOPE_F0": slopes[-1],
         "NUM_R_FRAMES_NORM_V": _rising_share(slopes),
         "NUM_F_FRAMES_NORM_V": _rising_share(-slopes),
-        "NUM_NODES_F0_LOG": math.log(max(1, np.count_nonzero(pitch.nodes))),
+        "NUM_NODES_F0_LOG": math.log(max(1, int(pitch.nodes.sum()))),
     }
 
 
@@ -99,13 +99,13 @@ def _energy_features(energy: Stylised) -> dict[str, float]:
         "MAX_NEG_SLOPE_ENERGY_LOG": _log_steepest_rise(-energy.slopes),
         "ENERGY_RANGE": np.ptp(energy.values),
         "MEAN_ENERGY": energy.values.mean(),
-        "NUM_NODES_ENERGY_LOG": math.log(max(1, np.count_nonzero(energy.nodes))),
+        "NUM_NODES_ENERGY_LOG": math.log(max(1, int(energy.nodes.sum()))),
         "NUM_R_FRAMES_ENERGY_NORM_LENGTH": _rising_share(energy.slopes),
     }
 
 
 def _duration_features(z_scores: np.ndarray, ratios: np.ndarray, is_vowel: np.ndarray) -> dict[str, float]:
-    features = {}
+    features: dict[str, float] = {}
     if len(z_scores):
         features |= {
             "AVE_Z_PHONE_DUR": z_scores.mean(),

@@ -74,9 +74,9 @@ class Nerf(Method[None, Regions]):
         return Regions(nerfs(*_analyse(speech, self.options.regions), self.norms), bool(speech.phones))
 
     def score(self, known: Sequence[Regions], questioned: Sequence[Regions]) -> np.ndarray:
-        rows, columns = (np.flatnonzero(list(map(self._suffices, side))) for side in (known, questioned))
+        rows, columns = ([i for i, v in enumerate(side) if self._suffices(v)] for side in (known, questioned))
         scores = np.full((len(known), len(questioned)), np.nan)
-        if len(rows) and len(columns):
+        if rows and columns:
             enrolments, tests = [known[i].vectors for i in rows], [questioned[j].vectors for j in columns]
             scores[np.ix_(rows, columns)] = self.model.scores(enrolments, tests)
         return scores

@@ -39,10 +39,6 @@ class UndefinedGmm:
     def to_arrays(self) -> Arrays:
         return self.gmm.to_arrays() | {"presence": self.presence.astype(np.float32)}
 
-    def marginal(self, features: np.ndarray) -> "UndefinedGmm":
-        """Return the mixture over the given features alone, whether or not the others are defined."""
-        return UndefinedGmm(self.gmm.marginal(features), self.presence[:, features])
-
     def log_likelihoods(self, vectors: np.ndarray) -> np.ndarray:
         """Return (T,) values of log p(x_t)."""
         return normalise(self._joint(*_zero_filled(vectors)))
