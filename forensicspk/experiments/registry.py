@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from forensicspk.experiments import cutoff_detection, in_set, noise
+from forensicspk.experiments import cutoff_detection, fm_bands, fm_banks, in_set, nerf_table, noise
 from forensicspk.experiments.results import Findings
 from forensicspk.experiments.setup import Setup
 
@@ -31,4 +31,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     "learned-mask": Experiment(
         "The learned and the fuzzy masks, between Lin03Mod and the ideal.", noise.learned_mask
     ),
+    "fm-banks": Experiment("The five FM filter banks, alone and fused with cepstra.", fm_banks.run),
+    "fm-bands": Experiment("Where speaker information lies, and the banks learned from it.", fm_bands.run),
+    "nerf": Experiment("The prosodic models, alone and combined with cepstra.", nerf_table.run),
 }
