@@ -39,12 +39,15 @@ class Peaks:
 
 def spectra(samples: np.ndarray, times_s: np.ndarray, window_s: float) -> np.ndarray:
     """Return (*times_s.shape, 257) Hann-window powers; a full-scale sine has a power of 1."""
+    # Several times as quick as NumPy's, and imported late so that the window shows sooner.
+    from scipy.fft import rfft
+
     window = np.hanning(round(window_s * RATE)).astype(np.float32)
     if len(samples) < len(window):
         samples = np.pad(samples, (0, len(window) - len(samples)))
     stretches = np.lib.stride_tricks.sliding_window_view(samples, len(window))
     starts = np.clip((times_s * RATE).astype(int) - len(window) // 2, 0, len(stretches) - 1)
-    transform = np.fft.rfft(stretches[starts] * (window * (2 / window.sum())), FFT_SIZE)
+    transform = rfft(stretches[starts] * (window * (2 / window.sum())), FFT_SIZE)
     return transform.real**2 + transform.imag**2
 
 

@@ -25,9 +25,13 @@ class Layers:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The selected speech, as measured. `mask` has a row for each of `frames`."""
+    """The selection, as measured. `mask` and `active` have a row for each of the scored `frames`.
+
+    spoken : every frame of the selection that holds speech. Of a very long one, only a part is scored.
+    """
 
     inspection: Inspection
+    spoken: np.ndarray
     frames: np.ndarray
     active: np.ndarray
     mask: Mask

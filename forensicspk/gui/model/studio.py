@@ -2,6 +2,8 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,12 +25,23 @@ from forensicspk.progress import Progress
 _SPECTRUM_FRAMES = 6000
 
 
+@dataclass(frozen=True, eq=False)
+class _Held(Examined):
+    """An exhibit that keeps only the speech that is scored, since hours of it would fill the memory."""
+
+    spoken: np.ndarray
+
+    @cached_property
+    def scored(self) -> Speech:
+        return self.speech
+
+
 class Studio:
     """Keeps the speech of the exhibits in view, so that a new threshold only redoes the mask."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._examined: dict[object, Examined] = {}
+        self._examined: dict[object, _Held] = {}
 
     def analyses(
         self,
@@ -48,14 +61,13 @@ class Studio:
                 known, questioned = drawing.pictures_of(parts[:-1], parts[-1], system)
                 pictures = dict(zip((item.number for item in compared), (*known, questioned), strict=True))
         return {
-            item.number: _analysis(
-                pictures.get(item.number) or drawing.estimated_picture(self._examine(item, progress))
-            )
-            for item in shown
+            item.number: _analysis(self._examine(item, progress), pictures.get(item.number)) for item in shown
         }
 
     def contours(self, item: CaseExhibit, progress: Progress) -> Contours:
-        speech = self._examine(item, progress).speech
+        held = self._examine(item, progress)
+        complete = held.speech.active.sum() == len(held.spoken)
+        speech = held.speech if complete else self._whole(item, progress).speech
         prosody, times_s = analyse_prosody(speech), speech.frame_times_s()
         regions = [(times_s[r.start], times_s[r.stop - 1] + 1 / FRAMES_PER_S) for r in prosody.regions]
         pitch_hz = np.where(speech.active, track_pitch(speech.samples), np.nan)
@@ -71,24 +83,32 @@ class Studio:
         return Spectrum(display.ROW_HZ, levels_db - levels_db.max())
 
     def reconstruction(self, item: CaseExhibit, progress: Progress) -> Reconstruction:
-        part = self._examine(item, progress)
-        channel, speech = part.inspection.condition.channel, part.scored
+        held = self._examine(item, progress)
+        channel, speech = held.inspection.condition.channel, held.speech
         rebuild = built_in_method("mfr").reconstructed_spectrogram
         log_energies, edges_hz = rebuild(speech, channel.band_hz, channel.notches_hz)
         levels_db = log_energies * (10 / np.log(10))
         return Reconstruction(_frames(speech), levels_db - levels_db.max(), edges_hz)
 
-    def _examine(self, item: CaseExhibit, progress: Progress) -> Examined:
+    def _examine(self, item: CaseExhibit, progress: Progress) -> _Held:
         key = selection_key(item)
         if key not in self._examined:
-            recording = self._library.recording(item, progress)
-            self._examined[key] = examine(item.exhibit, recording, progress, must_choose=False)
+            whole = self._whole(item, progress)
+            self._examined[key] = _Held(
+                whole.inspection, whole.scored, _frames(whole.speech)[whole.speech.active]
+            )
         return self._examined[key]
 
+    def _whole(self, item: CaseExhibit, progress: Progress) -> Examined:
+        return examine(item.exhibit, self._library.recording(item, progress), progress, must_choose=False)
 
-def _analysis(picture: Picture) -> Analysis:
+
+def _analysis(held: _Held, scored: Picture | None) -> Analysis:
+    picture = scored or drawing.estimated_picture(held)
     speech = picture.speech
-    return Analysis(picture.inspection, _frames(speech), speech.active, picture.mask, picture.mask_is_scored)
+    return Analysis(
+        held.inspection, held.spoken, _frames(speech), speech.active, picture.mask, picture.mask_is_scored
+    )
 
 
 def _frames(speech: Speech) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 import pyqtgraph as pg
@@ -33,21 +34,27 @@ class Plot(QWidget):
         self._heading.setText(title)
         self._heading.setToolTip(tip(explanation))
         self._note = ""
-        self.canvas = pg.PlotWidget(enableMenu=False)
-        self.canvas.setAcceptDrops(False)
-        self.canvas.setMinimumSize(120, 80)
-        self.canvas.hideButtons()
-        self.canvas.getAxis("bottom").setHeight(2 * self.legend.fontMetrics().height() + 2)
-        self.canvas.setAntialiasing(True)
-        self.canvas.scene().sigMouseMoved.connect(self._hover)
-        self.canvas.viewport().installEventFilter(self)
-        self.setLayout(column(row(self._heading, STRETCH, self.note), self.legend, 3, self.canvas, spacing=0))
-        self.layout().setStretchFactor(self.canvas, 1)  # type: ignore[union-attr]
+        self._layout = column(row(self._heading, STRETCH, self.note), self.legend, 3, spacing=0)
+        self.setLayout(self._layout)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for text, command in (("Reset the view", self.reset), ("Export as PNG or SVG…", self.export)):
             action = QAction(text, self)
             action.triggered.connect(command)
             self.addAction(action)
+
+    @cached_property
+    def canvas(self) -> pg.PlotWidget:
+        """Made when first drawn on: making all at once would hold up the window."""
+        canvas = pg.PlotWidget(self, enableMenu=False)
+        canvas.setAcceptDrops(False)
+        canvas.setMinimumSize(120, 80)
+        canvas.hideButtons()
+        canvas.getAxis("bottom").setHeight(2 * self.legend.fontMetrics().height() + 2)
+        canvas.setAntialiasing(True)
+        canvas.scene().sigMouseMoved.connect(self._hover)
+        canvas.viewport().installEventFilter(self)
+        self._layout.addWidget(canvas, 1)
+        return canvas
 
     def begin(self, x: Range, y: Range, x_ticks: Ticks | None = None, y_ticks: Ticks | None = None) -> None:
         """Clear the plot, and set its axes."""

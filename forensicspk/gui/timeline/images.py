@@ -53,7 +53,8 @@ def spectrogram(scene: Scene, width: int) -> list[QImage]:
 def speech_strip(scene: Scene, width: int, colour: str) -> QImage:
     assert scene.analysis is not None
     span = (scene.view.start_s, scene.view.end_s, width)
-    shares = display.frame_columns(scene.analysis.active[:, None], scene.analysis.frames, *span)
+    spoken = scene.analysis.spoken
+    shares = display.frame_columns(np.ones((len(spoken), 1), bool), spoken, *span)
     return _image(shares, _gradient(colour.replace("#", "#00"), colour))
 
 

@@ -197,6 +197,7 @@ class Lane(DropTarget):
         if analysis and view.item and view.settled:
             corrected = view.item.exhibit.corrections != Corrections()
             text = describe(analysis.inspection.condition) + " (corrected)" * corrected
+            text += " · a sample is scored" * bool(analysis.active.sum() < len(analysis.spoken))
         else:
             text = "" if view.problem else "Measuring…" if view.item and view.sound else "Reading…"
         self.condition.setText(caption(text))

@@ -19,7 +19,7 @@ from forensicspk.gui.timeline.gestures import Gesture, Pan, gesture_at
 from forensicspk.gui.timeline.scene import Layout, Scene
 from forensicspk.gui.widgets import tip
 
-_NOTHING = Sound.of(np.zeros(RATE, np.float32))
+_NOTHING = Sound(np.zeros(RATE), display.Peaks(np.zeros(RATE)), 0.0)
 _DRAG_FROM = 4
 _ZOOM_PER_NOTCH = 1.3
 
