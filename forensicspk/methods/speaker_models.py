@@ -60,10 +60,8 @@ class SpeakerModels:
 
     @cached_property
     def pooled(self) -> Gmm:
-        weights = np.concatenate([ubm.weights for ubm in self.ubms]) / len(self.ubms)
-        return Gmm(
-            weights, np.vstack([u.means for u in self.ubms]), np.vstack([u.variances for u in self.ubms])
-        )
+        both = bounded.side_by_side(self.ubms)
+        return replace(both, weights=both.weights / len(self.ubms))
 
     def enrol(self, observed: Observed, kind: Kind, map_iterations: int, plain_components: int) -> Arrays:
         """Return one speaker's model. A plain mixture takes the frames as they are, whatever the mask."""
@@ -80,8 +78,8 @@ class SpeakerModels:
     def score(self, known: Sequence[Arrays], questioned: Sequence[Observed], top: int) -> np.ndarray:
         """Return (n_known, n_questioned) mean frame log-likelihood ratios."""
         if "parent" not in known[0]:
-            likelihoods = bounded.score_mixtures([self.pooled, *map(Gmm.from_arrays, known)], questioned)
-            return likelihoods[1:] - likelihoods[0]
+            likelihoods = bounded.score_mixtures([Gmm.from_arrays(model) for model in known], questioned)
+            return likelihoods - bounded.score_mixtures([self.pooled], questioned)
         parents = np.array([model["parent"] for model in known])
         scores = np.empty((len(known), len(questioned)))
         for parent in np.unique(parents):

@@ -18,6 +18,7 @@ TOP_COMPONENTS = 10
 # The likelihoods held at once: few enough for the processor's cache.
 _BLOCK_VALUES = 65_536
 _BLOCK_SPEAKERS = 128
+_BLOCK_GAUSSIANS = 256
 _LEAST_POSTERIOR = 0.01
 
 Observed = tuple[np.ndarray, np.ndarray]  # frames, reliability
@@ -34,23 +35,12 @@ def gaussian_tables(means: np.ndarray, variances: np.ndarray) -> np.ndarray:
     return np.stack([scales, depths, scaled_floors, floors], axis=2).astype(np.float32, order="C")
 
 
-def log_likelihoods(gmm: Gmm, frames: np.ndarray, reliability: np.ndarray) -> np.ndarray:
-    """Return (T,) values of log p(x_t), over all components."""
-    blocks = _joint_blocks(gmm, _mixture_tables(gmm), frames, reliability)
-    return np.concatenate([np.zeros(0, np.float32), *(normalise(joint) for _, joint in blocks)])
-
-
 def score_mixtures(gmms: Sequence[Gmm], recordings: Sequence[Observed]) -> np.ndarray:
     """Return (n_mixtures, n_recordings) mean frame log-likelihoods, over all components."""
-    tables = [_mixture_tables(gmm) for gmm in gmms]
-
-    def score(observed: Observed) -> list[float]:
-        return [
-            sum(float(normalise(joint).sum()) for _, joint in _joint_blocks(gmm, table, *observed))
-            for gmm, table in zip(gmms, tables, strict=True)
-        ]
-
-    return np.array(map_items(score, recordings)).T / _lengths(recordings)
+    # Small mixtures are scored side by side, which fills the kernel's vectors.
+    count = max(1, _BLOCK_GAUSSIANS // max(len(gmm.weights) for gmm in gmms))
+    groups = [_score_side_by_side(gmms[at : at + count], recordings) for at in range(0, len(gmms), count)]
+    return np.vstack(groups) / _lengths(recordings)
 
 
 def score_adapted(
@@ -106,6 +96,27 @@ def adapted_means(
             counts, sums = _expected_statistics(gmm, frames, reliability)
         gmm = replace(ubm, means=(sums + relevance * ubm.means) / (counts + relevance))
     return gmm.means.astype(np.float32)
+
+
+def side_by_side(gmms: Sequence[Gmm]) -> Gmm:
+    """Return all the mixtures' components as one set, with the weights that they had."""
+    weights = np.concatenate([gmm.weights for gmm in gmms])
+    return Gmm(weights, np.vstack([gmm.means for gmm in gmms]), np.vstack([gmm.variances for gmm in gmms]))
+
+
+def _score_side_by_side(gmms: Sequence[Gmm], recordings: Sequence[Observed]) -> np.ndarray:
+    stacked, sizes = side_by_side(gmms), np.array([len(gmm.weights) for gmm in gmms])
+    tables, starts = _mixture_tables(stacked), sizes.cumsum() - sizes
+
+    def score(observed: Observed) -> np.ndarray:
+        total = np.zeros(len(gmms))
+        for _, joint in _joint_blocks(stacked, tables, *observed):
+            peaks = np.maximum.reduceat(joint, starts, axis=1)
+            shares = np.exp(np.maximum(joint - peaks.repeat(sizes, axis=1), -50))
+            total += (peaks + np.log(np.add.reduceat(shares, starts, axis=1))).sum(0)
+        return total
+
+    return np.array(map_items(score, recordings)).T
 
 
 def _expected_statistics(

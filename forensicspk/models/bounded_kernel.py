@@ -48,6 +48,8 @@ def multiply_cells(
     chosen : (T, C) groups. mantissas (float64), exponents : (T, C, n_gaussians).
     """
     n_gaussians = tables.shape[3]
+    # A float64 in the main loops would halve their vectors' width.
+    cells = np.empty(n_gaussians, np.float32)
     for t in range(len(frames)):
         for rank in range(chosen.shape[1]):
             table, mantissa, exponent = tables[chosen[t, rank]], mantissas[t, rank], exponents[t, rank]
@@ -56,23 +58,25 @@ def multiply_cells(
                 if trust >= 1:
                     for i in range(n_gaussians):
                         z = x * table[d, 0, i] - table[d, 1, i]
-                        mantissa[i] *= _PEAK_DENSITY * table[d, 0, i]
+                        cells[i] = _PEAK_DENSITY * table[d, 0, i]
                         exponent[i] += _F(0.5) * z * z
-                    continue
-                doubt = _F(1) - trust
-                spread = doubt / x
+                else:
+                    doubt = _F(1) - trust
+                    spread = doubt / x
+                    for i in range(n_gaussians):
+                        scale, depth = table[d, 0, i], table[d, 1, i]
+                        scaled_floor, floor = table[d, 2, i], table[d, 3, i]
+                        width = x * scale
+                        z = width - depth
+                        # Below the mean, exp(-z² / 2) is common to all terms and goes into the exponent.
+                        is_below = z <= 0
+                        decay = _exp_minus(_F(0.5) * (width * (depth - z) if is_below else z * z))
+                        tail = _scaled_tail(abs(z))
+                        density = _PEAK_DENSITY * scale * (_F(1) if is_below else decay)
+                        mass = tail - scaled_floor * decay if is_below else _F(1) - tail * decay - floor
+                        middle = doubt * density * (_F(1) + _F(0.5) * z * width)
+                        is_narrow = width * (_F(1) + abs(z)) < _NARROW
+                        cells[i] = trust * density + (middle if is_narrow else spread * mass)
+                        exponent[i] += _F(0.5) * z * z if is_below else _F(0)
                 for i in range(n_gaussians):
-                    scale, depth = table[d, 0, i], table[d, 1, i]
-                    scaled_floor, floor = table[d, 2, i], table[d, 3, i]
-                    width = x * scale
-                    z = width - depth
-                    # Below the mean, exp(-z² / 2) is common to all terms and goes into the exponent.
-                    is_below = z <= 0
-                    decay = _exp_minus(_F(0.5) * (width * (depth - z) if is_below else z * z))
-                    tail = _scaled_tail(abs(z))
-                    density = _PEAK_DENSITY * scale * (_F(1) if is_below else decay)
-                    mass = tail - scaled_floor * decay if is_below else _F(1) - tail * decay - floor
-                    middle = doubt * density * (_F(1) + _F(0.5) * z * width)
-                    is_narrow = width * (_F(1) + abs(z)) < _NARROW
-                    mantissa[i] *= trust * density + (middle if is_narrow else spread * mass)
-                    exponent[i] += _F(0.5) * z * z if is_below else _F(0)
+                    mantissa[i] *= cells[i]
