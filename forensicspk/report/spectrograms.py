@@ -34,11 +34,14 @@ def masked_spectrogram(picture: Picture) -> tuple[str, float]:
     with canvas(2.6) as figure:
         axes = figure.add_axes((0.06, 0.155, 0.79, 0.735))
         shares = figure.add_axes((0.87, 0.155, 0.112, 0.735), sharey=axes)
-        extent = (first_s, last_s, 0, _TOP_KHZ)
+        spans = picture.speech.spans
+        # An unbroken stretch can keep the recording's own times.
+        origin_s = spans[0].start_s if len(spans) == 1 else 0
+        extent = (origin_s + first_s, origin_s + last_s, 0, _TOP_KHZ)
         image = _image(picture, first_s, last_s)
         axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="none")
         _cut_offs(axes, picture)
-        _time_axis(axes, picture, first_s, last_s)
+        _time_axis(axes, picture, *extent[:2])
         axes.set(ylim=(0, _TOP_KHZ), yticks=range(0, 9, 2), ylabel="Frequency (kHz)")
         _reliable_shares(shares, picture)
         key = [
@@ -130,7 +133,7 @@ def _time_axis(axes: Axes, picture: Picture, first_s: float, last_s: float) -> N
     for join_s in joins_s[(first_s < joins_s) & (joins_s < last_s)]:
         axes.axvline(join_s, color=MUTED, linewidth=0.6)
     axes.xaxis.get_major_locator().set_params(steps=[1, 2, 5, 10])  # type: ignore[call-arg]
-    within = "the joined segments" if len(spans) > 1 else "the segment" if spans else "the recording"
+    within = "the joined segments" if len(spans) > 1 else "the recording"
     axes.set(xlim=(first_s, last_s), xlabel=f"Time in {within} (s)")
 
 
