@@ -4,8 +4,6 @@ import hashlib
 import io
 import os
 import uuid
-import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,7 +53,7 @@ def load_arrays(path: Path) -> Arrays:
         with np.load(path, allow_pickle=False) as stored:
             arrays = dict(stored)
         version = int(arrays.pop("format"))
-    except (OSError, ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except Exception as error:  # A damaged archive raises errors of a dozen kinds.
         raise InputError(f"{path} is missing or damaged.") from error
     if version > ARRAYS_FORMAT:
         raise InputError(f"{path} was written by a newer forensicspk. Upgrade to open it.")

@@ -13,6 +13,7 @@ from forensicspk.conditions.condition import Condition
 from forensicspk.conditions.grid import missing, worse_of
 from forensicspk.conditions.measure import measure
 from forensicspk.corpus.manifest import Entry
+from forensicspk.engine.diarisation import seems_several_speakers
 from forensicspk.engine.requests import Exhibit
 from forensicspk.engine.results import Inspection
 from forensicspk.engine.scoring import HeldSample, nearest_anchor, put_through
@@ -56,7 +57,7 @@ def examine(
     source = recording.source(1 if undecided else exhibit.channel)
     phones = read_phones(exhibit.phones) if exhibit.phones else ()
     speech = select_speech(recording, source.number, exhibit.segments, phones, progress)
-    crowded = False
+    crowded = not (exhibit.segments or exhibit.one_speaker) and seems_several_speakers(speech)
     inspection = Inspection(
         path=exhibit.path,
         sha256=recording.sha256,
@@ -65,7 +66,7 @@ def examine(
         channels=recording.channels,
         duration_s=recording.duration_s,
         channel=source.number,
-        segments=speech.spans,
+        segments=speech.spans if exhibit.segments else (),
         findings=(*recording.findings, *([SEVERAL_SPEAKERS] if crowded else [])),
         condition=measure(speech, exhibit.corrections),
     )

@@ -49,9 +49,7 @@ def why_uncovered(condition: Condition, side: Side) -> tuple[str, ...]:
         f"is too noisy: its SNR is {channel.snr_db:.0f} dB; the limit is {LEAST_SNR_DB} dB": (
             channel.snr_db < LEAST_SNR_DB
         ),
-        f"echoes too much: sound dies away in {channel.rt60_s:.1f} s; the limit is {MOST_RT60_S} s": (
-            channel.rt60_s > MOST_RT60_S
-        ),
+        f"echoes too much: sound dies away in {MOST_RT60_S} s or more": (channel.rt60_s >= MOST_RT60_S),
         f"is too distorted: {channel.clipped_share:.0%} is clipped; the limit is {MOST_CLIPPED_SHARE:.0%}": (
             channel.clipped_share > MOST_CLIPPED_SHARE
         ),

@@ -12,7 +12,7 @@ GROUPS = 5
 BOOTSTRAP_DRAWS = 24
 
 # Pulls the effect of each kind of damage towards none.
-_RIDGE = 2e-4
+_RIDGE = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def calibrate_conditionally(
         count * np.sqrt(evidence @ centred**2 / (evidence @ np.isfinite(scores) + 1e-12)) + 1e-12
     )
     prior = fit.copy()
-    penalty = np.tile(np.maximum(shrinkage, _RIDGE / 20)[:, None], count + 1)
+    penalty = np.tile(np.maximum(shrinkage, _RIDGE / 200)[:, None], count + 1)
     if start is not None:
         fit = np.column_stack([start.log_slopes, start.offsets])
 
