@@ -28,7 +28,7 @@ _PACKAGES = ("av", "numba", "numpy", "onnxruntime", "scipy", "soundfile", "soxr"
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """A method, with the name and the SHA-256 of the file that it was loaded from."""
+    """A method, with the name and the SHA-256 of the file that it was loaded from, if any."""
 
     name: str
     method: Method
@@ -51,21 +51,18 @@ def trained_folder(system: System) -> Path:
 def load_scorers(system: System) -> tuple[Scorer, ...]:
     """Return the system's methods. A fusion goes without its neural part if there is no model."""
     check_option_names(system.method, system.options)
-    parts = components(system.method)
-    scorers = []
+    parts, scorers = components(system.method), []
     for name, kind in parts.items():
-        path = (
-            (system.model or installed_model())
-            if kind.needs_model
-            else trained_folder(system) / f"{name}.npz"
-        )
-        if path is None and len(parts) == 1:
+        options = parse_options(kind.Options, system.options)
+        if kind.has_parameters():
+            scorers.append(_from_file(name, kind, trained_folder(system) / f"{name}.npz", options))
+        elif not kind.needs_model:
+            scorers.append(Scorer(name, kind({}, options), file_name="", sha256=""))
+        elif model := system.model or installed_model():
+            scorers.append(_from_file(name, kind, model, options))
+        elif len(parts) == 1:
             raise InputError(
                 f"{name} needs a speaker model. Choose an ONNX file, or install one with “models”."
-            )
-        if path is not None:
-            scorers.append(
-                _load(name, kind, path, _hash_of(path, name), parse_options(kind.Options, system.options))
             )
     return tuple(scorers)
 
@@ -77,16 +74,17 @@ def built_in_method(name: str) -> Any:
 
 def provenance(scorers: Sequence[Scorer], calibrations: Sequence[Path]) -> Provenance:
     versions = {"forensicspk": __version__} | {package: version(package) for package in _PACKAGES}
-    models = {scorer.file_name: scorer.sha256 for scorer in scorers}
+    models = {scorer.file_name: scorer.sha256 for scorer in scorers if scorer.file_name}
     others = {path.name: file_sha256(path) for path in (*calibrations, *ESTIMATORS)}
     return Provenance(versions, models | {name: others[name] for name in others if name not in models}, SEED)
 
 
-def _hash_of(path: Path, name: str) -> str:
+def _from_file(name: str, kind: type[Method], path: Path, options: Any) -> Scorer:
     try:
-        return file_sha256(path)
+        sha256 = file_sha256(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}, the model of {name}: {error.strerror}.") from error
+    return _load(name, kind, path, sha256, options)
 
 
 @lru_cache(maxsize=16)

@@ -37,7 +37,11 @@ def train(request: TrainRequest, progress: Progress = silent) -> list[Path]:
         raise InputError(f"{names[0]} uses a model of your own, and has nothing to train.")
     population = request.population and _other_speakers(request.population, request.background, progress)
     background = load_background(request.background, request.noise, progress)
-    fits: dict[str, Fit] = {} if request.keep_models else {name: kind.fit for name, kind in kinds.items()}
+    fits: dict[str, Fit] = (
+        {}
+        if request.keep_models
+        else {name: kind.fit for name, kind in kinds.items() if kind.has_parameters()}
+    )
     written = []
     for name, fit in (({"conditions": _fit_conditions} if request.conditions else {}) | fits).items():
         written.append(request.out / f"{name}.npz")

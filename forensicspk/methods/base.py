@@ -58,9 +58,13 @@ class Method(ABC, Generic[Setting, Voice]):
         self.options = options
 
     @classmethod
-    @abstractmethod
     def fit(cls, background: Background, rng: np.random.Generator, progress: Progress) -> Arrays:
         """Return the parameters that every choice of options needs, trained on the background alone."""
+        return {}
+
+    @classmethod
+    def has_parameters(cls) -> bool:
+        return any("fit" in vars(kind) for kind in cls.__mro__ if kind is not Method)
 
     @abstractmethod
     def adapt(self, known: Condition, questioned: Condition) -> tuple[Setting, Setting]:

@@ -10,10 +10,9 @@ import numpy as np
 
 from forensicspk.audio.speech import Speech
 from forensicspk.conditions.condition import Condition
-from forensicspk.methods.base import Background, Method, Side, option
+from forensicspk.methods.base import Method, Side, option
 from forensicspk.models.embedder import Embedder
 from forensicspk.models.whitening import Whitening, cosines, fit_whitening, unit
-from forensicspk.progress import Progress
 from forensicspk.storage import Arrays
 
 # The matched copy has lost some of the voice, and has a noise of its own.
@@ -42,11 +41,6 @@ class Embedding(Method[None, np.ndarray]):
         super().__init__(parameters, options)
         self.embedder = Embedder(model)
         self._whitening: Whitening | None = None
-
-    @classmethod
-    def fit(cls, background: Background, rng: np.random.Generator, progress: Progress) -> Arrays:
-        """The network comes trained, and the back end is fitted to each case's population."""
-        return {}
 
     def adapt(self, known: Condition, questioned: Condition) -> tuple[None, None]:
         return None, None
