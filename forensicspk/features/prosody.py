@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forensicspk.audio.levels import frame_powers
 from forensicspk.audio.speech import Speech
 from forensicspk.features.pitch import semitones, track_pitch
 from forensicspk.features.regions import REGION_FINDERS, Region, RegionKind
@@ -17,6 +18,10 @@ ENERGY_TOLERANCE_DB = 3.0
 _ENERGY_BAND_HZ = (300, 2000)
 # Below this, the contour would describe the recording's noise and not the speaker.
 _ENERGY_FLOOR_DB = -25.0
+# A recording hums if this share of its pauses, and at least this many frames, have one and the same pitch.
+_HUM_SHARE, _HUM_FRAMES = 0.25, 20
+_HUM_SEMITONES = 1.0
+_HUM_HEADROOM = 10.0  # in power
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +48,26 @@ def analyse_prosody(speech: Speech, kind: RegionKind = "pause-500ms") -> Prosody
     inside = np.zeros(len(speech.active), bool)
     for region in regions:
         inside[region.start : region.stop] = True
-    pitch = np.where(inside & speech.active, semitones(track_pitch(speech.samples)), np.nan)
+    pitch = np.where(
+        inside & speech.active, _without_hum(semitones(track_pitch(speech.samples)), speech), np.nan
+    )
     energy_db = np.where(inside, _energy_db(speech), np.nan)
     return Prosody(
         regions, stylise(pitch, PITCH_TOLERANCE_SEMITONES), stylise(energy_db, ENERGY_TOLERANCE_DB), energy_db
     )
+
+
+def _without_hum(pitch: np.ndarray, speech: Speech) -> np.ndarray:
+    """Unvoice the weak frames that have the pitch of a tone heard in the pauses, such as mains hum."""
+    pauses = ~speech.active
+    heard = pitch[pauses & np.isfinite(pitch)]
+    if len(heard) < _HUM_FRAMES:
+        return pitch
+    at_hum = np.abs(pitch - np.median(heard)) < _HUM_SEMITONES
+    if at_hum[pauses].sum() < max(_HUM_FRAMES, _HUM_SHARE * pauses.sum()):
+        return pitch
+    powers = frame_powers(speech.samples)
+    return np.where(at_hum & (powers < _HUM_HEADROOM * powers[at_hum & pauses].mean()), np.nan, pitch)
 
 
 def _energy_db(speech: Speech) -> np.ndarray:

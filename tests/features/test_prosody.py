@@ -99,6 +99,15 @@ def test_a_cut_in_the_selection_ends_a_region_with_an_unknown_pause():
     assert math.isnan(first.pause_after_s) and math.isnan(second.pause_before_s)
 
 
+@pytest.mark.parametrize("hum_hz", [60, 100, 120])
+def test_hum_is_not_taken_for_the_voice(hum_hz):
+    speech = speech_of(pause(1), voice(120), 0.01 * hiss(0.4), voice(180), pause(1))
+    humming = speech.with_samples(speech.samples + 0.01 * voice(hum_hz, speech.duration_s, [1, 2, 3]))
+    hz = analyse_prosody(humming).pitch_hz
+    assert np.isnan(hz[205:235]).all()
+    assert hz[110:190] == pytest.approx(120, rel=0.02) and hz[250:330] == pytest.approx(180, rel=0.02)
+
+
 def test_clicks_and_silence_make_no_region():
     assert features_of(speech_of(pause(1), voice(120, 0.05), pause(1))) == []
     assert features_of(speech_of(pause(1))) == []
