@@ -111,11 +111,14 @@ def result(subject: Subject) -> list[Block]:
     if lr is None:
         blocks += [Paragraph("No likelihood ratio is given, for these reasons."), Bullets(comparison.reasons)]
     else:
+        interval = common.ratio_range(lr.interval), _log_range(lr.interval)
+        if len(set(lr.interval)) == 1 and lr.interval[0] in lr.bounds:
+            interval = "Wholly at the bound", number(lr.interval[0])
         rows: list[tuple[Cell, ...]] = [
             ("Raw, as calibrated", wording.ratio_text(lr.unbounded), number(lr.unbounded)),
             ("Bounds set by the validation", common.ratio_range(lr.bounds), _log_range(lr.bounds)),
             tuple(map(Strong, ("Bounded, as reported", wording.ratio_text(lr.bounded), number(lr.bounded)))),
-            ("95% interval, bounded", common.ratio_range(lr.interval), _log_range(lr.interval)),
+            ("95% interval, bounded", *interval),
         ]
         bound = wording.bound_note(lr.bounded, lr.unbounded) or "The ratio lies within the bounds."
         notes = (

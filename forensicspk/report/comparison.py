@@ -85,4 +85,6 @@ def _reference(subject: Subject) -> str:
         return f"Case {subject.details.reference}"
     if subject.case and subject.case.folder:
         return f"Case {subject.case.folder.name}"
+    if subject.is_demo:
+        return "Demonstration case"
     return f"No case reference · {subject.items[0].name}"

@@ -83,9 +83,9 @@ def spectrograms(subject: Subject, pictures: Sequence[Picture]) -> list[Block]:
     blocks: list[Block] = [
         Heading("Spectrograms and masks"),
         Paragraph(
-            "A spectrogram shows the sound at each time and frequency; darker is louder. The mask marks as "
-            "unreliable the parts where noise or a filter has hidden the voice, or that the comparison left "
-            "out. The chart on the right gives the reliable share of all the selected speech at each "
+            "A spectrogram shows the sound at each time and frequency; darker is louder. The mask colours "
+            "orange the parts that the comparison left out, or in which noise or a filter has hidden the "
+            "voice. The chart on the right gives the share of all the selected speech that remains at each "
             "frequency."
         ),
     ]

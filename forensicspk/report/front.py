@@ -114,7 +114,9 @@ def _verdict(subject: Subject, scale: wording.VerbalScale) -> Verdict:
         body = [verbal, _scale(scale, lr.bounded), figures]
     else:
         caution = "It may guide an investigation, but it should not be relied on as evidence:"
-        body = [figures, Paragraph(caution), Bullets(comparison.reasons)]
+        easier = "The calibration rests on read English speech, which is easier than most casework."
+        reasons = [*comparison.reasons, *[easier] * subject.rests_on_read_speech]
+        body = [figures, Paragraph(caution), Bullets(reasons)]
     return Verdict(grade, GRADES[grade], wording.statement(lr.bounded, subject.population), body)
 
 

@@ -31,6 +31,8 @@ _PAUSE = ("#eceef1", "#7d8692")
 def masked_spectrogram(picture: Picture) -> tuple[str, float]:
     """Return the figure, and how many seconds of the selection it shows."""
     first_s, last_s = _stretch(picture)
+    # A method may use what noise has damaged, so its mask claims no reliability.
+    kept, dropped = ("Used", "Left out") if picture.mask_is_scored else ("Reliable", "Unreliable")
     with canvas(2.6) as figure:
         axes = figure.add_axes((0.06, 0.155, 0.79, 0.735))
         shares = figure.add_axes((0.87, 0.155, 0.112, 0.735), sharey=axes)
@@ -43,10 +45,10 @@ def masked_spectrogram(picture: Picture) -> tuple[str, float]:
         _cut_offs(axes, picture)
         _time_axis(axes, picture, *extent[:2])
         axes.set(ylim=(0, _TOP_KHZ), yticks=range(0, 9, 2), ylabel="Frequency (kHz)")
-        _reliable_shares(shares, picture)
+        _shares(shares, picture, kept)
         key = [
-            Patch(color="#2b3a52", label="Reliable"),
-            Patch(color="#eeb070", label="Unreliable"),
+            Patch(color="#2b3a52", label=kept),
+            Patch(color="#eeb070", label=dropped),
             Patch(color="#cfd3d9", label="Pause"),
             Line2D([], [], color=INK, linestyle=DASHES[1], linewidth=0.9, label="Cut-off"),
         ]
@@ -137,10 +139,10 @@ def _time_axis(axes: Axes, picture: Picture, first_s: float, last_s: float) -> N
     axes.set(xlim=(first_s, last_s), xlabel=f"Time in {within} (s)")
 
 
-def _reliable_shares(axes: Axes, picture: Picture) -> None:
+def _shares(axes: Axes, picture: Picture, name: str) -> None:
     mask, active = picture.mask, picture.speech.active
     if active.any():
         percent = 100 * mask.reliability[active].mean(0, dtype=np.float64)
         axes.stairs(percent, mask.edges_hz / 1000, orientation="horizontal", fill=True, color="#2b3a52")
-    axes.set(xlim=(0, 100), xticks=(50, 100), xlabel="Reliable (%)", facecolor=_UNRELIABLE[0])
+    axes.set(xlim=(0, 100), xticks=(50, 100), xlabel=f"{name} (%)", facecolor=_UNRELIABLE[0])
     axes.tick_params(labelleft=False, left=False)

@@ -33,7 +33,7 @@ SECTIONS = [
     "Signatures",
 ]
 TRANSPOSED = re.compile(r"\bmatch|identified|(probab\w+|likely) that|likely to be the", re.IGNORECASE)
-VERBAL = re.compile("uninformative|weak|moderate|strong")
+VERBAL = re.compile(r"\b(uninformative|weak|moderate|strong)\b")
 
 
 @pytest.fixture
