@@ -91,6 +91,7 @@ def _rows(comparison: "Comparison") -> Iterator[tuple[str, str]]:
     from forensicspk.conditions.wording import describe
     from forensicspk.evidence import wording
     from forensicspk.report.laboratory import load_laboratory
+    from forensicspk.report.subject import Subject
 
     for side, inspections in (("Known", comparison.known), ("Questioned", [comparison.questioned])):
         for inspection in inspections:
@@ -112,9 +113,13 @@ def _rows(comparison: "Comparison") -> Iterator[tuple[str, str]]:
         comparison.grade + (": not validated for this case" if comparison.grade == "indicative" else ""),
     )
     if lr := comparison.lr:
+        statement = wording.statement(lr.bounded, Subject(comparison, None).population)
         low, high = map(wording.ratio_text, lr.interval)
-        yield "LR", f"{wording.ratio_text(lr.bounded)} (95% interval {low} to {high})"
-        yield "", f"{wording.statement(lr.bounded)} {wording.bound_note(lr.bounded, lr.unbounded)}"
+        yield (
+            "LR",
+            wording.ratio_text(lr.bounded) + (f" (95% interval {low} to {high})" if low != high else ""),
+        )
+        yield "", f"{statement} {wording.bound_note(lr.bounded, lr.unbounded)}"
         if comparison.grade == "validated":
             yield "Conclusion", wording.verbal_conclusion(lr.bounded, load_laboratory().scale)
     if checked := comparison.validation:

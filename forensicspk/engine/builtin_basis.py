@@ -10,12 +10,13 @@ from forensicspk.engine.basis import Basis, Pairs, Proof, Uncalibrated, Weighed
 from forensicspk.engine.damage import pair_damage
 from forensicspk.engine.requests import Sex
 from forensicspk.engine.results import Reference
-from forensicspk.engine.scorers import SEED, Scorer
+from forensicspk.engine.scorers import BUILT_IN, SEED, Scorer
 from forensicspk.engine.scoring import Cell
 from forensicspk.engine.stored_calibration import StoredCalibration, calibration_path
 from forensicspk.evidence.validation import validate
 from forensicspk.storage import file_sha256
 
+_SHIPPED_POPULATION = "Audiobook readers from LibriSpeech"
 _REMEDY = "Give a reference population to calibrate on."
 _NOT_VALIDATED = (
     "The calibration was fitted beforehand, on speakers who were not chosen for this case. To validate the "
@@ -59,7 +60,7 @@ class BuiltInBasis(Basis):
         draws = [fit(self._all_scores(pair), stored.design(damage))[0] for fit in stored.fits()[1:]]
         reference = Reference(
             kind="built-in",
-            name=str(stored.population_name),
+            name=_SHIPPED_POPULATION if self._folder == BUILT_IN else str(stored.population_name),
             fingerprint=str(stored.population_fingerprint),
             speakers=trials.n_speakers,
             recordings=len(np.unique(trials.sessions)),
