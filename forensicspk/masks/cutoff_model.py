@@ -17,7 +17,7 @@ _MOST_FRAMES = 3000
 
 @dataclass(frozen=True, eq=False)
 class CutoffDetector:
-    """A clean mixture on static cepstra, its (K, n_bands) log-spectral means, and a stop band's (n_bands,) floor."""
+    """A clean mixture on static cepstra, its (K, n_bands) log spectra, and a stop band's floor."""
 
     ubm: Gmm
     spectra: np.ndarray

@@ -11,9 +11,9 @@ from forensicspk.audio.speech import RATE, Speech
 from forensicspk.features.ratemap import CORNERS_HZ, ERB_BANK, N_CHANNELS, WINDOW_S
 from forensicspk.features.spectrum import BIN_HZ, power_blocks, power_spectra
 from forensicspk.masks.bands import Passband, edges_hz
-from forensicspk.masks.learned import FUZZY_SLOPE, learned_snr_db
+from forensicspk.masks.learned import FUZZY_SLOPE, MaskNetwork
 from forensicspk.masks.mask import Mask
-from forensicspk.models.perceptron import Perceptron, logistic
+from forensicspk.models.perceptron import logistic
 from forensicspk.paths import RESOURCES
 from forensicspk.storage import load_arrays, section
 
@@ -64,7 +64,7 @@ def estimate_mask(
     band_hz: tuple[float, float],
     notches_hz: tuple[tuple[float, float], ...] = (),
     settings: MaskSettings = DEFAULT_MASK,
-    network: Perceptron | None = None,
+    network: MaskNetwork | None = None,
 ) -> Mask:
     """Return each cell's reliability: 0 outside the band, and elsewhere by its estimated SNR."""
     passband = Passband(band_hz, notches_hz)
@@ -73,11 +73,11 @@ def estimate_mask(
 
 
 def local_snr_db(
-    samples: np.ndarray, passband: Passband, settings: MaskSettings, network: Perceptron | None = None
+    samples: np.ndarray, passband: Passband, settings: MaskSettings, network: MaskNetwork | None = None
 ) -> np.ndarray:
     """Return (n_frames, N_CHANNELS) estimates. Without a network, the built-in one is used."""
     if settings.tracker == "learned":
-        return learned_snr_db(network or _built_in_network(), samples, passband)
+        return (network or _built_in_network()).snr_db(samples, passband)
     ratios = [(speech @ ERB_BANK.T) / (noise @ ERB_BANK.T) for speech, noise in separate(samples, settings)]
     return 10 * np.log10(np.vstack([np.ones((0, N_CHANNELS), np.float32), *ratios]) + np.float32(1e-10))
 
@@ -121,5 +121,5 @@ def _first_estimate(samples: np.ndarray, start: Start) -> np.ndarray:
 
 
 @cache
-def _built_in_network() -> Perceptron:
-    return Perceptron.from_arrays(section(NETWORK, load_arrays(RESOURCES / "builtin" / "bounded-md.npz")))
+def _built_in_network() -> MaskNetwork:
+    return MaskNetwork.from_arrays(section(NETWORK, load_arrays(RESOURCES / "builtin" / "bounded-md.npz")))

@@ -18,7 +18,7 @@ _TABLE_SIZE = 32 * _STEPS_PER_UNIT
 def speech_power(
     rule: str, over_subtraction: float, power: np.ndarray, noise: np.ndarray, last_snr: np.ndarray
 ) -> np.ndarray:
-    """Return (T, F) estimates. `last_snr` (F,) starts at 1, and carries the last frame's to the next block."""
+    """Return (T, F) estimates. `last_snr` (F,) starts at 1, and is carried from block to block."""
     posterior = np.clip(power / noise, *POSTERIOR_SNR_RANGE)
     if rule == "magnitude":
         return power / posterior * np.maximum(np.sqrt(posterior) - over_subtraction, SUBTRACTION_FLOOR) ** 2

@@ -79,7 +79,7 @@ def _controlled_average(noise: float, power: float, presence: float, least_memor
 
 @_compiled
 def cohen02(power: np.ndarray, state: np.ndarray, seen: int, out: np.ndarray) -> None:
-    """Cohen and Berdugo (2002): average the more slowly, the likelier speech is by the last second's minimum."""
+    """Cohen and Berdugo (2002): average slowly where the power is far above its recent minimum."""
     noise, smooth, minimum, presence, candidate = state[0], state[1], state[2], state[3], state[4]
     for t in range(len(power)):
         restarts = (seen + t + 1) % 100 == 0

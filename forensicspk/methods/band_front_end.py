@@ -63,7 +63,7 @@ class FrontEnd:
     def train(
         cls, recipe: Recipe, speech: Sequence[Speech], progress: Progress = silent
     ) -> tuple[Self, list[np.ndarray]]:
-        """Return the front end of full-band speech, and each recording's frames, thinned if there are many."""
+        """Return the front end of full-band speech, and each recording's frames, thinned if many."""
         spectra = map_items(
             lambda s: log_mel(s.samples, recipe.n_bands), speech, "Measuring spectra", progress
         )
@@ -112,7 +112,7 @@ class FrontEnd:
 
 
 def mapped(frames: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Return (T, n_streams * n_out) vectors: each stream of (T, n_streams, n_in) through the (n_out, n_in) matrix."""
+    """Put each stream of (T, n_streams, n_in) through the (n_out, n_in) matrix, and join the results."""
     return (frames.reshape(-1, frames.shape[2]) @ matrix.T).reshape(
         len(frames), frames.shape[1] * len(matrix)
     )

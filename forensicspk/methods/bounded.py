@@ -13,6 +13,7 @@ from forensicspk.errors import InputError
 from forensicspk.features.ratemap import CORNERS_HZ, PAPER_CHANNELS, erb_energies, loud_frames
 from forensicspk.masks.bands import Passband, edges_hz
 from forensicspk.masks.estimate import NETWORK, Gain, MaskSettings, Start, Tracker, local_snr_db, reliability
+from forensicspk.masks.learned import MaskNetwork
 from forensicspk.masks.mask import Mask
 from forensicspk.methods.base import Background, Method, Side, option
 from forensicspk.methods.noise_features import (
@@ -24,7 +25,6 @@ from forensicspk.methods.noise_features import (
 from forensicspk.methods.shared_band import SharedBand, shared_bands
 from forensicspk.methods.speaker_models import Kind, SpeakerModels
 from forensicspk.models.bounded import Observed
-from forensicspk.models.perceptron import Perceptron
 from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, nested, section
 
@@ -71,11 +71,11 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
 
         def __post_init__(self) -> None:
             if not -30 <= self.threshold_db <= 30:
-                raise InputError(f"threshold_db must be from -30 to 30, not {self.threshold_db:g}.")
+                raise InputError(f"threshold-db must be from -30 to 30, not {self.threshold_db:g}.")
             if not 0 <= self.over_subtraction <= 10:
-                raise InputError(f"over_subtraction must be from 0 to 10, not {self.over_subtraction:g}.")
+                raise InputError(f"over-subtraction must be from 0 to 10, not {self.over_subtraction:g}.")
             if not 1 <= self.plain_components <= 512:
-                raise InputError(f"plain_components must be from 1 to 512, not {self.plain_components}.")
+                raise InputError(f"plain-components must be from 1 to 512, not {self.plain_components}.")
 
     @classmethod
     def fit(cls, background: Background, rng: np.random.Generator, progress: Progress) -> Arrays:
@@ -108,7 +108,7 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
     def represent_masked(
         self, speech: Speech, snr_db: np.ndarray | None, passband: Passband, side: Side
     ) -> Arrays:
-        """Return the voice under a given (n_frames, N_CHANNELS) local SNR, such as the true one; None is clean."""
+        """Return the voice under a given (n_frames, N_CHANNELS) local SNR. None trusts every cell."""
         energies, channels = erb_energies(speech.samples), self._channels(passband)
         spoken, trust = self._spoken(speech, energies), self._trust(energies, snr_db, channels)
         if channels.sum() < _LEAST_CHANNELS or not spoken.any():
@@ -153,9 +153,9 @@ class BoundedMarginalisation(Method[SharedBand, Arrays]):
         )
 
     @cached_property
-    def _network(self) -> Perceptron | None:
+    def _network(self) -> MaskNetwork | None:
         arrays = section(NETWORK, self.parameters)
-        return Perceptron.from_arrays(arrays) if arrays else None
+        return MaskNetwork.from_arrays(arrays) if arrays else None
 
     @cached_property
     def _models(self) -> SpeakerModels:

@@ -5,27 +5,23 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import scipy.fft
 
-from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE, Speech
+from forensicspk.audio.speech import FRAMES_PER_S, HOP, RATE, SPEECH_RMS, Speech
 from forensicspk.conditions.noises import crowd, looped
-from forensicspk.features.ratemap import CORNERS_HZ, N_CHANNELS
+from forensicspk.features.ratemap import CORNERS_HZ
 from forensicspk.masks.bands import Passband
 from forensicspk.masks.ideal import ideal_snr_db
-from forensicspk.masks.learned import FUZZY_SLOPE, N_INPUTS, network_inputs
-from forensicspk.models.perceptron import Perceptron, logistic, train_perceptron
+from forensicspk.masks.learned import FUZZY_SLOPE, MaskNetwork, network_inputs
+from forensicspk.models.perceptron import descend, logistic
 from forensicspk.parallel import map_items
 from forensicspk.progress import Progress, silent
 
-HIDDEN_SIZES = (384, 256, 192)
-
 # Each second of speech is heard in this many mixtures, up to a limit in all.
-_MIXTURES = 5
-_MAX_ROUNDS = 40
+_MIXTURES = 6
+_MAX_ROUNDS = 44
 _ROUND_EXAMPLES = 256
 _EXAMPLE_FRAMES = 5 * FRAMES_PER_S
-_PASSES = 2
-_BATCH = 512
-
-Batch = tuple[np.ndarray, np.ndarray, np.ndarray]
+_BATCH = 256
+_LEARNING_RATE = 5e-3
 
 
 def train_mask_network(
@@ -33,42 +29,46 @@ def train_mask_network(
     noises: Sequence[np.ndarray],
     rng: np.random.Generator,
     progress: Progress = silent,
-) -> Perceptron:
-    """Return the network for `learned_snr_db`. Without noise clips, babble and synthetic noise serve."""
+) -> MaskNetwork:
+    """Return the trained network. Without noise clips, babble and synthetic noise serve."""
     talk = [item.samples for item in speech]
     n_examples = _MIXTURES * sum(len(item.active) for item in speech) // _EXAMPLE_FRAMES
     rounds = int(np.clip(round(n_examples / _ROUND_EXAMPLES), 1, _MAX_ROUNDS))
     per_round = int(np.clip(n_examples, 8, _ROUND_EXAMPLES))
-    per_pass = per_round * _EXAMPLE_FRAMES // _BATCH
+    n_batches, network = per_round * _EXAMPLE_FRAMES // _BATCH, MaskNetwork.random(rng)
 
-    def batches() -> Iterator[Batch]:
+    def steps() -> Iterator[list[np.ndarray]]:
         for done in range(rounds):
             progress("Training the mask estimator", done, rounds)
             examples = map_items(lambda child: _example(talk, noises, child), rng.spawn(per_round))
             inputs, targets, weights = (np.vstack(parts) for parts in zip(*examples, strict=True))
-            for _ in range(_PASSES):
-                for rows in rng.permutation(len(inputs))[: per_pass * _BATCH].reshape(-1, _BATCH):
-                    yield inputs[rows], targets[rows], weights[rows]
+            for rows in rng.permutation(len(inputs))[: n_batches * _BATCH].reshape(-1, _BATCH):
+                yield network.gradients(inputs[rows], targets[rows], weights[rows])
         progress("Training the mask estimator", rounds, rounds)
 
-    start = Perceptron.random((N_INPUTS, *HIDDEN_SIZES, N_CHANNELS), rng)
-    return train_perceptron(start, batches(), rounds * _PASSES * per_pass)
+    descend(network.layers, steps(), rounds * n_batches, _LEARNING_RATE)
+    return network
 
 
-def _example(talk: Sequence[np.ndarray], noises: Sequence[np.ndarray], rng: np.random.Generator) -> Batch:
+def _example(
+    talk: Sequence[np.ndarray], noises: Sequence[np.ndarray], rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return one mixture's inputs, its ideal fuzzy mask, and which cells count."""
     speech = _stretch(talk, rng)
     noise = _noise(talk, noises, rng)
-    if rng.random() < 0.25:
+    if rng.random() < 0.3:
         noise += _noise(talk, noises, rng) * 10 ** rng.uniform(-0.7, 0)
     if rng.random() < 0.5:
         speech = _coloured(speech, rng, 4)
-    snr_db = rng.uniform(-7, 12) if rng.random() < 0.8 else rng.uniform(12, 60)
-    speech, noise = 0.05 * speech, 0.05 * noise * 10 ** (-snr_db / 20)
+    if rng.random() < 0.6:
+        noise *= _level_without_rumble(speech) / _level_without_rumble(noise)
+    snr_db = rng.uniform(-7, 10) if rng.random() < 0.82 else rng.uniform(10, 60)
+    speech, noise = SPEECH_RMS * speech, SPEECH_RMS * noise * 10 ** (-snr_db / 20)
     passband = _passband(rng)
     targets = logistic(FUZZY_SLOPE * ideal_snr_db(speech, noise))
     weights = np.broadcast_to(passband.channels(CORNERS_HZ), targets.shape)
     # Short recordings give poorer statistics of their noise, which the network must allow for.
-    parts = np.split(speech + noise, [2 * RATE] if rng.random() < 0.3 else [])
+    parts = np.split(speech + noise, [2 * RATE] if rng.random() < 0.4 else [])
     return np.vstack([block for part in parts for block in network_inputs(part, passband)]), targets, weights
 
 
@@ -86,12 +86,13 @@ def _noise(talk: Sequence[np.ndarray], noises: Sequence[np.ndarray], rng: np.ran
     if kind < 0.3:
         return _coloured(crowd(talk, int(rng.integers(4, 13)), _EXAMPLE_FRAMES * HOP, rng), rng, 2)
     if kind < 0.8 and noises:
-        return _coloured(_stretch(noises, rng, speed=2 ** rng.uniform(-0.8, 0.8)), rng, 5)
+        clip = _stretch(noises, rng, speed=2 ** rng.uniform(-0.8, 0.8))
+        return _coloured(clip[:: rng.choice([1, -1])], rng, 5)
     return _coloured(_synthetic(rng), rng, 8)
 
 
 def _synthetic(rng: np.random.Generator) -> np.ndarray:
-    """Return hiss or an engine's buzz, steady or surging."""
+    """Return hiss or an engine's buzz, steady or surging, and perhaps with clatter."""
     n_samples = _EXAMPLE_FRAMES * HOP
     sound = rng.standard_normal(n_samples, np.float32)
     if rng.random() < 0.4:
@@ -100,7 +101,20 @@ def _synthetic(rng: np.random.Generator) -> np.ndarray:
         sound = sound * 10 ** rng.uniform(-2.5, -0.5) + (cycles % 1 - 0.5)
     if rng.random() < 0.5:
         sound *= 10 ** (_wandering(rng, n_samples, int(2 ** rng.uniform(1, 7))) * rng.uniform(0, 0.3))
-    return sound
+    return _unit(sound) + _clatter(rng, n_samples) if rng.random() < 0.35 else sound
+
+
+def _clatter(rng: np.random.Generator, n_samples: int) -> np.ndarray:
+    """Return bursts of noise that die away within a few to a hundred milliseconds."""
+    per_ms, count = RATE // 1000, int(2 ** rng.uniform(2, 8))
+    strikes = np.zeros(n_samples // per_ms)
+    strikes[rng.integers(len(strikes), size=count)] = 10 ** rng.normal(0.7, 0.4, count)
+    envelope = np.convolve(strikes, np.exp(-np.arange(100) / 2 ** rng.uniform(0, 4.5)))[: len(strikes)]
+    return envelope.repeat(per_ms) * rng.standard_normal(n_samples, np.float32)
+
+
+def _level_without_rumble(sound: np.ndarray) -> float:
+    return float(np.std(sound[4:] - sound[:-4])) + 1e-9
 
 
 def _stretch(sounds: Sequence[np.ndarray], rng: np.random.Generator, speed: float = 1) -> np.ndarray:

@@ -42,7 +42,7 @@ _FULL_FRAMES_PER_DIMENSION = 60
 
 
 class MissingFeatureMasking(Method[SharedBand, Arrays]):
-    """A voice is log spectra (a known speaker's means, a questioned one's frames) and the bands to compare."""
+    """A voice is log spectra: a known speaker's means, or a questioned one's frames and bands."""
 
     summary = "Compares only the frequencies that both recordings have. For telephone and filtered speech."
     citations = (CITATION,)
@@ -51,8 +51,8 @@ class MissingFeatureMasking(Method[SharedBand, Arrays]):
     class Options:
         variant: Literal["he", "base", "ideal", "marginal", "none", "cmn", "matched"] = option(
             "he",
-            "MFM-HE, MFM-Base, MFM-Ideal, or the exact marginal of a full-covariance model. The baselines mask "
-            "nothing: no compensation, mean subtraction, or both recordings put through the same damage.",
+            "MFM-HE, MFM-Base, MFM-Ideal, or the exact marginal of a full-covariance model. The baselines "
+            "mask nothing: no compensation, mean subtraction, or both recordings given the same damage.",
         )
         cutoff: Literal["measured", "model"] = option(
             "measured", "The questioned upper cut-off: as measured or corrected, or by the paper's detector."

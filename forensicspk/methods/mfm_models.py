@@ -1,4 +1,4 @@
-"""The models behind missing-feature masking. Each enrols a speaker as log-spectral means, and scores under a mask.
+"""The models of missing-feature masking. Each enrols log-spectral means, and scores under a mask.
 
 Frames and means are (n, n_streams, n_bands), and `kept` is (n_bands,) bool.
 """

@@ -32,7 +32,7 @@ from forensicspk.storage import Arrays, nested, section
 
 
 class MissingFeatureReconstruction(Method[SharedBand, np.ndarray]):
-    """A known voice is its adapted means; a questioned voice is its restored frames. A withheld one is empty."""
+    """A known voice is its adapted means, a questioned one its restored frames, a withheld one empty."""
 
     summary = "Estimates the frequencies that a filter removed, and compares the restored spectrum."
     citations = (
@@ -104,7 +104,7 @@ class MissingFeatureReconstruction(Method[SharedBand, np.ndarray]):
     def reconstructed_spectrogram(
         self, speech: Speech, band_hz: tuple[float, float], notches_hz: tuple[tuple[float, float], ...] = ()
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return (n_frames, n_bands) `log_mel` energies with the lost bands filled in, and the bands' edges in Hz."""
+        """Return (n_frames, n_bands) `log_mel` energies with the lost bands filled in, and the band edges."""
         front_end, passband = self._restorer.front_end, Passband(band_hz, notches_hz)
         if front_end.bands(passband).sum() < LEAST_BANDS:
             raise InputError("The band is too narrow to reconstruct the rest from. Widen it.")

@@ -67,7 +67,7 @@ class FullGmm:
         return ((posteriors.T @ frames + relevance * self.means) / (counts + relevance)).astype(np.float32)
 
     def completed(self, frames: np.ndarray, kept: np.ndarray) -> np.ndarray:
-        """Return (T, D) frames whose dimensions outside the (D,) bool `kept` are their expectations, given the rest.
+        """Return (T, D) frames with their expectations, given the (D,) bool `kept`, in the rest.
 
         Raj, Seltzer and Stern (2004). Estimates are not capped by what was seen: a filter removes energy.
         """
@@ -108,7 +108,7 @@ class FullGmm:
 
     @cached_property
     def _whitening(self) -> tuple[np.ndarray, ...]:
-        """Return the centre, all whitening matrices side by side, the whitened means and the log constants."""
+        """Return the centre, the whitening matrices side by side, whitened means and log constants."""
         centre = (self.weights @ self.means).astype(np.float32)
         inverses = np.linalg.inv(np.linalg.cholesky(self.covariances))
         offsets = np.einsum("kij,kj->ki", inverses, self.means - centre).ravel()

@@ -1,6 +1,6 @@
-"""A multilayer perceptron with logistic outputs, and its training by Adam."""
+"""Multilayer perceptrons, and their training by Adam."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -15,7 +15,7 @@ _WARM_UP = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Perceptron:
-    """layers : each (n_inputs + 1, n_outputs) float32, with the bias as its last row."""
+    """layers : each (n_inputs + 1, n_outputs), with the bias as its last row. All but the last rectify."""
 
     layers: tuple[np.ndarray, ...]
 
@@ -32,21 +32,15 @@ class Perceptron:
         return cls(tuple(arrays[str(index)].astype(np.float32) for index in range(len(arrays))))
 
     def logits(self, inputs: np.ndarray) -> np.ndarray:
-        return self._activations(inputs)[-1]
+        return self.activations(inputs)[-1]
 
     def gradients(self, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
         """Return each layer's gradient of the weighted cross-entropy, averaged over the rows."""
-        *hidden, logits = self._activations(inputs)
-        errors = (logistic(logits) - targets) * weights / len(inputs)
-        gradients = []
-        for depth in reversed(range(len(self.layers))):
-            gradients.append(np.vstack([hidden[depth].T @ errors, errors.sum(0)]))
-            if depth:
-                errors = errors @ self.layers[depth][:-1].T
-                errors *= hidden[depth] > 0
-        return gradients[::-1]
+        outputs = self.activations(inputs)
+        return self.backward(outputs, cross_entropy_gradient(outputs[-1], targets, weights))[0]
 
-    def _activations(self, inputs: np.ndarray) -> list[np.ndarray]:
+    def activations(self, inputs: np.ndarray) -> list[np.ndarray]:
+        """Return the (n_rows, n_inputs) inputs, and then each layer's outputs."""
         outputs = [inputs]
         for layer in self.layers:
             output = outputs[-1] @ layer[:-1]
@@ -54,9 +48,25 @@ class Perceptron:
             outputs.append(output if layer is self.layers[-1] else np.maximum(output, 0, out=output))
         return outputs
 
+    def backward(
+        self, activations: list[np.ndarray], errors: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """From a loss's gradient at the outputs, return each layer's, and that at the first layer's sums."""
+        gradients = []
+        for depth in reversed(range(len(self.layers))):
+            gradients.append(np.vstack([activations[depth].T @ errors, errors.sum(0)]))
+            if depth:
+                errors = np.dot(errors, self.layers[depth][:-1].T)
+                errors *= activations[depth] > 0
+        return gradients[::-1], errors
+
 
 def logistic(x: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * x)
+
+
+def cross_entropy_gradient(logits: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return (logistic(logits) - targets) * weights / len(logits)
 
 
 def train_perceptron(
@@ -64,16 +74,21 @@ def train_perceptron(
 ) -> Perceptron:
     """Return the network after one step on each batch of (inputs, targets, weights)."""
     network = Perceptron(tuple(layer.copy() for layer in start.layers))
-    momenta = [np.zeros_like(layer) for layer in network.layers]
-    squares = [np.zeros_like(layer) for layer in network.layers]
-    for step, batch in enumerate(batches, 1):
-        done = step / (n_batches + 1)
-        rate = _LEARNING_RATE * min(done / _WARM_UP, 1 - done)
-        states = zip(network.layers, network.gradients(*batch), momenta, squares, strict=True)
-        for layer, gradient, momentum, square in states:
+    descend(network.layers, (network.gradients(*batch) for batch in batches), n_batches, _LEARNING_RATE)
+    return network
+
+
+def descend(
+    layers: Sequence[np.ndarray], steps: Iterable[Sequence[np.ndarray]], n_steps: int, peak_rate: float
+) -> None:
+    """Improve the layers in place. Each step holds their gradients, and is asked for after the last update."""
+    momenta, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    for step, gradients in enumerate(steps, 1):
+        done = step / (n_steps + 1)
+        rate = peak_rate * min(done / _WARM_UP, 1 - done)
+        for layer, gradient, momentum, square in zip(layers, gradients, momenta, squares, strict=True):
             # A dead unit's averages would otherwise decay into denormal numbers, which are very slow.
             gradient += 1e-15
             momentum += max(0.1, 1 / step) * (gradient - momentum)
             square += max(0.005, 1 / step) * (gradient**2 - square)
             layer -= rate * momentum / (np.sqrt(square) + 1e-8)
-    return network
