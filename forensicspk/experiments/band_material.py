@@ -36,9 +36,10 @@ class BandMaterial:
     def note(self) -> str:
         return (
             f"{len(self.enrolments)} speakers have {ENROLMENT_S:g} s of enrolment each, and give "
-            f"{(~self.across).sum()} tests of up to {TEST_S:g} s from the same session and {self.across.sum()} "
-            f"from another. The models are trained on {sum(s.speech_s for s in self.development) / 60:.0f} "
-            f"minutes of speech by {self.development_speakers} other speakers."
+            f"{(~self.across).sum()} tests of up to {TEST_S:g} s from the same session and "
+            f"{self.across.sum()} from another. The models are trained on "
+            f"{sum(s.speech_s for s in self.development):,.0f} s of speech by "
+            f"{self.development_speakers} other speakers."
         )
 
 
@@ -67,8 +68,9 @@ def band_material(setup: Setup) -> BandMaterial:
     ]
     if len(enrolments) < _LEAST_SPEAKERS or sum(speech.speech_s for speech in development) < 10:
         raise InputError(
-            f"This experiment needs {_LEAST_SPEAKERS} speakers with {ENROLMENT_S + _LEAST_TEST_S:g} s of speech in "
-            f"one session, and {_LEAST_DEVELOPMENT_SPEAKERS} more to train on. Give a larger manifest."
+            f"This experiment needs {_LEAST_SPEAKERS} speakers with {ENROLMENT_S + _LEAST_TEST_S:g} s of "
+            f"speech in one session, and {_LEAST_DEVELOPMENT_SPEAKERS} more to train on. "
+            "Give a larger manifest."
         )
     parts, speakers, is_across = zip(*tests, strict=True)
     return BandMaterial(

@@ -67,8 +67,8 @@ class Identification:
         n_speakers = min(most_speakers, sum(count >= wanted for count in counts))
         if n_speakers < _LEAST_SPEAKERS:
             raise InputError(
-                f"This experiment needs {_LEAST_SPEAKERS} speakers with {1.5 * _LEAST_SENTENCES * SENTENCE_S:g} s "
-                "of speech each. Give a larger manifest."
+                f"This experiment needs {_LEAST_SPEAKERS} speakers with "
+                f"{1.5 * _LEAST_SENTENCES * SENTENCE_S:g} s of speech each. Give a larger manifest."
             )
         self.n_sentences = wanted
         self._n_tests = max(1, int((1 - ENROLLED_SHARE) * min(wanted, SENTENCES)))
@@ -110,15 +110,16 @@ class Identification:
         )
         babble = "recorded" if len(self._talkers) >= _BABBLE_TALKERS else "synthetic"
         return [
-            f"{self.n_speakers} speakers have {self.n_sentences} stretches of {SENTENCE_S:g} s each, of which "
-            f"{self._n_tests} are tests. The UBMs are trained on "
-            f"{sum(s.speech_s for s in self._background.speech) / 60:.0f} minutes of {source}.",
-            f"Accuracy is the mean over every possible group of {self.group} speakers, unless another number is "
-            f"named. Error bars are standard errors over the speakers. Babble is of {babble} talkers.",
+            f"{self.n_speakers} speakers have {self.n_sentences} stretches of {SENTENCE_S:g} s each, "
+            f"of which {self._n_tests} are tests. The UBMs are trained on "
+            f"{sum(s.speech_s for s in self._background.speech):,.0f} s of {source}.",
+            f"Accuracy is the mean over every possible group of {self.group} speakers, unless another "
+            "number is named. Error bars are standard errors over the speakers.",
+            f"The babble is of {babble} talkers.",
         ]
 
     def enrol(self, models: str, components: int, n_sentences: int = SENTENCES, **options: Any) -> Enrolled:
-        """Train each speaker's model on clean speech, with the paper's recipe unless the options say otherwise."""
+        """Train each speaker's model on clean speech, by the paper's recipe unless options say otherwise."""
         options = {"recipe": "paper", "enrolment": "clean", "models": models} | options
         is_mfcc = options.get("features", "ratemap") != "ratemap"
         # A plain mixture's reference shifts every speaker's score alike, so a small one will do.

@@ -26,7 +26,7 @@ def a_weighting(hz: np.ndarray) -> np.ndarray:
 
 
 def mix(speech: Speech, noise: np.ndarray, snr_dba: float) -> Mixture:
-    """Add as many samples of noise. Both powers are taken over the speech's frames within 40 dB of its loudest."""
+    """Add as many samples of noise. Both powers are taken where the speech is within 40 dB of its peak."""
     bank = np.array([np.ones_like(BIN_HZ), a_weighting(BIN_HZ)], np.float32)
     of_speech, of_noise = (band_energies(x, bank, WINDOW_S, emphasis=0) for x in (speech.samples, noise))
     loud = loud_frames(of_speech[:, 0])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forensicspk.audio.speech import HOP
 from forensicspk.features.cepstra import ENERGY_FLOOR, triangles
 from forensicspk.features.spectrum import band_energies
 
@@ -31,6 +32,12 @@ def erb_energies(samples: np.ndarray) -> np.ndarray:
 
 def ratemap(energies: np.ndarray) -> np.ndarray:
     return energies ** np.float32(COMPRESSION)
+
+
+def sounding_frames(samples: np.ndarray) -> np.ndarray:
+    """Return which frames are clear of digital silence, which says nothing of the noise."""
+    sounding = np.pad(samples[: len(samples) // HOP * HOP].reshape(-1, HOP).any(1), 1, constant_values=True)
+    return sounding[:-2] & sounding[1:-1] & sounding[2:]
 
 
 def loud_frames(frame_energies: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from forensicspk.audio.speech import RATE, Speech
-from forensicspk.features.ratemap import CORNERS_HZ, ERB_BANK, N_CHANNELS, WINDOW_S
+from forensicspk.audio.speech import FRAMES_PER_S, HOP, Speech
+from forensicspk.features.ratemap import CORNERS_HZ, ERB_BANK, N_CHANNELS, WINDOW_S, sounding_frames
 from forensicspk.features.spectrum import BIN_HZ, power_blocks, power_spectra
 from forensicspk.masks.bands import Passband, edges_hz
 from forensicspk.masks.learned import FUZZY_SLOPE, MaskNetwork
@@ -97,27 +97,30 @@ def separate(
     from forensicspk.masks import trackers
     from forensicspk.masks.gains import speech_power
 
-    state = trackers.initial_state(settings.tracker, _first_estimate(samples, settings.start))
+    sounding, seen = sounding_frames(samples), 0
+    state = trackers.initial_state(settings.tracker, _first_estimate(samples, sounding, settings.start))
     last_snr = np.ones(len(BIN_HZ))
     known = None if true_noise is None else power_spectra(true_noise, WINDOW_S) + np.float32(trackers.FLOOR)
     for rows, power in power_blocks(samples, WINDOW_S):
-        noise = np.empty_like(power) if known is None else known[rows]
         if known is None:
-            trackers.TRACKERS[settings.tracker](power, state, rows.start, noise)
+            # Most trackers would fall to zero in a dropout, and never rise again.
+            heard = power[sounding[rows]]
+            noise, tracked = np.tile(state[0].astype(np.float32), (len(power), 1)), np.empty_like(heard)
+            trackers.TRACKERS[settings.tracker](heard, state, seen, tracked)
+            noise[sounding[rows]], seen = tracked, seen + len(heard)
+        else:
+            noise = known[rows]
         yield speech_power(settings.gain, settings.over_subtraction, power, noise, last_snr), noise
 
 
-def _first_estimate(samples: np.ndarray, start: Start) -> np.ndarray:
-    # Digital silence says nothing of the noise, and most trackers would never rise from it.
-    onset = int(np.argmax(samples != 0)) if len(samples) else 0
-    power = power_spectra(
-        samples[onset : onset + (1 if start == "first" else _QUIET_SEARCH_S) * RATE], WINDOW_S
-    )
-    power = power[power.any(1)]
+def _first_estimate(samples: np.ndarray, sounding: np.ndarray, start: Start) -> np.ndarray:
+    first = int(sounding.argmax()) if sounding.any() else 0
+    stop = first + (1 if start == "first" else _QUIET_SEARCH_S) * FRAMES_PER_S
+    power = power_spectra(samples[first * HOP : stop * HOP], WINDOW_S)[sounding[first:stop]]
+    count = _FIRST_FRAMES
     if start == "quietest":
-        power = power[np.argsort(power.sum(1))]
-    chosen = power[: max(_FIRST_FRAMES, int(_QUIET_SHARE * len(power)) if start == "quietest" else 0)]
-    return chosen.sum(0) / max(1, len(chosen))
+        power, count = power[np.argsort(power.sum(1))], max(count, int(_QUIET_SHARE * len(power)))
+    return power[:count].sum(0) / max(1, len(power[:count]))
 
 
 @cache

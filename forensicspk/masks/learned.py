@@ -8,7 +8,7 @@ import numpy as np
 
 from forensicspk.audio.speech import FRAMES_PER_S, HOP
 from forensicspk.features.cepstra import ENERGY_FLOOR, mel_corners_hz, triangles
-from forensicspk.features.ratemap import CORNERS_HZ, N_CHANNELS, erb_energies
+from forensicspk.features.ratemap import CORNERS_HZ, N_CHANNELS, erb_energies, sounding_frames
 from forensicspk.features.spectrum import band_energies
 from forensicspk.masks.bands import Passband
 from forensicspk.models.perceptron import Perceptron, cross_entropy_gradient
@@ -107,10 +107,12 @@ def network_inputs(samples: np.ndarray, passband: Passband) -> Iterator[np.ndarr
     levels = np.log(erb_energies(samples))
     fine = np.log(band_energies(samples, _FINE_BANK, _FINE_WINDOW_S) + np.float32(ENERGY_FLOOR))
     kept, fine_kept = passband.channels(CORNERS_HZ), passband.channels(_FINE_CORNERS_HZ)
+    sounding = sounding_frames(samples)
     for start in range(0, len(levels), _STEP):
         stop = min(start + _STEP, len(levels))
         first = max(0, min(start - (_SURROUNDINGS - _STEP) // 2, len(levels) - _SURROUNDINGS))
-        around = slice(first, first + _SURROUNDINGS)
+        around = np.arange(first, min(first + _SURROUNDINGS, len(levels)))
+        around = around[sounding[around]] if sounding[around].any() else around
         ranked = np.sort(levels[around], axis=0)
         floor, typical, peak = ranked[(_QUANTILES * len(ranked)).astype(int)]
         shape = (typical - peak @ kept / max(1, kept.sum())) / 2

@@ -81,7 +81,7 @@ def train_perceptron(
 def descend(
     layers: Sequence[np.ndarray], steps: Iterable[Sequence[np.ndarray]], n_steps: int, peak_rate: float
 ) -> None:
-    """Improve the layers in place. Each step holds their gradients, and is asked for after the last update."""
+    """Improve the layers in place. Each step holds their gradients, and is drawn after the last update."""
     momenta, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     for step, gradients in enumerate(steps, 1):
         done = step / (n_steps + 1)
