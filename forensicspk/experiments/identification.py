@@ -30,7 +30,7 @@ GROUP = 10
 # Trackers take their first estimate from the noise before the speech begins.
 _LEAD_FRAMES = 10
 _BABBLE_TALKERS = 8
-_LEAST_SENTENCES = 4
+_LEAST_SENTENCES = 3
 _LEAST_SPEAKERS = 3
 
 
@@ -87,6 +87,8 @@ class Identification:
         training = [(speech.excerpt(spare_s), sex) for speech, sex in others] + (
             [] if setup.development else spare
         )
+        if not training:
+            raise InputError("The development recordings hold no speech. Give others, or none.")
         self._background = Background(
             [speech for speech, _ in training], [], [sex for _, sex in training], []
         )

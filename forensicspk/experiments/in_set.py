@@ -44,7 +44,7 @@ def run(setup: Setup) -> Findings:
             notes.append(f"Too few speakers have a second session to test {words}.")
             continue
         splits = random_splits(np.unique(speakers), n_splits, setup.rng("splits"))
-        eers = {}
+        eers: dict[str, list[float]] = {}
         for system, matrices in scores.items():
             setup.progress(f"Splitting the speakers, {words}", len(eers), len(scores))
             eers[system] = [in_set_eer(matrix[:, chosen], speakers, splits) for matrix in matrices]

@@ -73,7 +73,8 @@ def training_data(setup: Setup) -> Findings:
 
 
 def mfcc_baselines(setup: Setup) -> Findings:
-    task, mask, contenders = Identification(setup), estimated(PAPER_MASK), {}
+    task, mask = Identification(setup), estimated(PAPER_MASK)
+    contenders: dict[str, Contender] = {}
     for kind, title in MODELS.items():
         size = setup.sized(8, 128)
         masked, mfcc_size = task.enrol(kind, size), size // 4 if kind == "plain" else size
@@ -83,7 +84,7 @@ def mfcc_baselines(setup: Setup) -> Findings:
             f"{title}, Lin03Mod mask": Contender(masked, mask),
             f"{title}, MFCC": Contender(plain),
             f"{title}, MFCC NR": Contender(reduced),
-            # Clean speech has no noise to take away, so its ideal reduction is the plain MFCC's.
+            # Clean speech has no noise to take away, so its models are the plain MFCC's.
             f"{title}, MFCC NR IDEAL": Contender(replace(reduced, known=plain.known), true_noise=True),
         }
     contenders["GMM-UBM, learned mask"] = Contender(masked, estimated(DEFAULT_MASK))

@@ -181,6 +181,12 @@ def martin06(power: np.ndarray, state: np.ndarray, seen: int, out: np.ndarray) -
 
 
 TRACKERS = {
-    tracker.__name__: tracker
-    for tracker in (initial50ms, hirsch95, doblinger95, cohen02, rangachari06, lin03, lin03mod, martin06)
+    "initial50ms": initial50ms,
+    "hirsch95": hirsch95,
+    "doblinger95": doblinger95,
+    "cohen02": cohen02,
+    "rangachari06": rangachari06,
+    "lin03": lin03,
+    "lin03mod": lin03mod,
+    "martin06": martin06,
 }

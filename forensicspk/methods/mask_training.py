@@ -120,7 +120,7 @@ def _level_without_rumble(sound: np.ndarray) -> float:
 def _stretch(sounds: Sequence[np.ndarray], rng: np.random.Generator, speed: float = 1) -> np.ndarray:
     """Return an example's length of one of the sounds, at unit power."""
     n_samples = _EXAMPLE_FRAMES * HOP
-    part = looped(sounds[rng.integers(len(sounds))], int(n_samples * speed) + 1, rng)
+    part = looped(sounds[int(rng.integers(len(sounds)))], int(n_samples * speed) + 1, rng)
     if speed != 1:
         part = np.interp(np.arange(n_samples) * speed, np.arange(len(part)), part)
     return _unit(part[:n_samples])

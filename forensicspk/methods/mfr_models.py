@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -143,4 +144,4 @@ def _fit_ratz(
 
 
 def _by_class(recordings: Sequence[np.ndarray], labels: np.ndarray) -> list[np.ndarray]:
-    return [np.vstack([recordings[i] for i in np.flatnonzero(labels == c)]) for c in range(labels.max() + 1)]
+    return [np.vstack(list(compress(recordings, labels == c))) for c in range(labels.max() + 1)]

@@ -83,7 +83,7 @@ class SpeakerModels:
         parents = np.array([model["parent"] for model in known])
         scores = np.empty((len(known), len(questioned)))
         for parent in np.unique(parents):
-            means = [known[row]["means"] for row in np.flatnonzero(parents == parent)]
+            means = [model["means"] for model in known if model["parent"] == parent]
             scores[parents == parent], reference = bounded.score_adapted(
                 self._parent(parent), means, questioned, top
             )
