@@ -126,7 +126,7 @@ def _nudges(channel: Channel) -> dict[str, Channel]:
 def _changed(part: Examined, speech: Speech | None = None, channel: Channel | None = None) -> Examined:
     speech = speech or part.scored
     condition = Condition(channel or part.inspection.condition.channel, speech.speech_s)
-    return Examined(replace(part.inspection, condition=condition), speech)
+    return replace(part, inspection=replace(part.inspection, condition=condition), speech=speech)
 
 
 def _weighed(

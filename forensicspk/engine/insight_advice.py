@@ -28,7 +28,8 @@ def recommend(known: Condition, questioned: Condition, system: System, sex: Sex 
     default = System().method
     if system.population and (system.model or installed_model()):
         return Advice(default, "With a population and a speaker model, it weighs in the neural score too.")
-    damage = pair_damage([known], [questioned], np.zeros((1, 2), int))
+    # Only the conditions are known here, so the two channels are taken to be unrelated.
+    damage = pair_damage([known], [questioned], np.zeros((1, 2), int), likeness=np.zeros((1, 2)))
     found = {m.name: _cllr(m.name, damage, trained_folder(system), sex) for m in list_methods()}
     cllrs = {name: cllr for name, cllr in found.items() if cllr is not None}
     if not cllrs:

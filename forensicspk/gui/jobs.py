@@ -4,9 +4,10 @@ import gc
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -50,6 +51,7 @@ class JobRunner(QObject):
         super().__init__(parent)
         self.jobs: list[Job] = []
         self._threads: dict[Queue, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1, "job"))
+        self._loading: list[Future] = []
         self._ended.connect(self._deliver)
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
@@ -75,8 +77,13 @@ class JobRunner(QObject):
             self.cancel(key)
         job = Job(title, key, queue, on_done, on_failed or self.failed.emit, on_cancelled)
         self.jobs.append(job)
-        self._threads[queue].submit(self._run, job, work)
+        self._threads[queue].submit(self._run, job, work, tuple(self._loading))
         self.changed.emit()
+
+    def load(self, module: str, on_done: Callable[[], object]) -> None:
+        """Import a module. Later jobs wait for it, as two threads that import one library can trip up."""
+        self.start("Starting", lambda _: import_module(module), lambda _: on_done(), queue="case")
+        self._loading.append(self._threads["case"].submit(lambda: None))
 
     def running(self, key: str) -> bool:
         return any(job.key == key for job in self.jobs)
@@ -102,12 +109,13 @@ class JobRunner(QObject):
         gc.unfreeze()
         gc.enable()
 
-    def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+    def _run(self, job: Job, work: Callable[[Progress], object], after: Sequence[Future]) -> None:
+        wait(after)
         try:
             job.report("", 0, 0)
             self._ended.emit(job, work(job.report), None)
         except Cancelled:
-            pass
+            self._ended.emit(job, None, None)
         except InputError as error:
             self._ended.emit(job, None, str(error))
         except Exception as error:
@@ -115,14 +123,15 @@ class JobRunner(QObject):
             self._ended.emit(job, None, f"{job.title} stopped on a fault in forensicspk: {error!r}")
 
     def _deliver(self, job: Job, result: object, message: str | None) -> None:
-        if job not in self.jobs:
-            return
-        self.jobs.remove(job)
-        if message is None:
-            job.on_done(result)
-        else:
-            job.on_failed(message)
-        self.changed.emit()
+        if job in self.jobs:
+            self.jobs.remove(job)
+            if message is None:
+                job.on_done(result)
+            else:
+                job.on_failed(message)
+        # Even a cancelled job may have changed the case on its way out.
+        if self._timer.isActive():
+            self.changed.emit()
 
     def _tick(self) -> None:
         if self.jobs:

@@ -44,6 +44,7 @@ class _Model(QAbstractTableModel):
         super().__init__()
         self.headings = headings
         self.rows: list[Row] = []
+        self._arrows: dict[int, str] = {}
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -67,7 +68,7 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.TextAlignmentRole and self.rows:
             return self.data(self.index(0, section), role)
-        return self.headings[section] if role == _Role.DisplayRole else None
+        return self.headings[section] + self._arrows.get(section, "") if role == _Role.DisplayRole else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         def value(row: Row) -> Any:
@@ -77,6 +78,7 @@ class _Model(QAbstractTableModel):
             return None if cell.value is None else (cell.value, "")
 
         self.beginResetModel()
+        self._arrows = {column: " ↓" if order == Qt.SortOrder.DescendingOrder else " ↑"}
         if column >= 0:
             given = [row for row in self.rows if value(row) is not None]
             missing = [row for row in self.rows if value(row) is None]

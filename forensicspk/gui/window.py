@@ -1,7 +1,6 @@
 """The main window: it lays out the panels and pages, takes drops, and remembers its layout."""
 
 import gc
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -68,11 +67,9 @@ class Window(QMainWindow):
         self.sidebar.page_chosen.connect(self.open_page)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         session.refresh()
+        # The plots and the engine take a while to load, so the window shows without them.
+        session.jobs.load("forensicspk.gui.plots.tabs", self._add_plots)
         session.load_settings()
-        # The plots need libraries that take a while to load, so the window shows without them.
-        session.jobs.start(
-            "Starting", lambda _: import_module("forensicspk.gui.plots.tabs"), self._add_plots, queue="case"
-        )
 
     def open_page(self, name: str) -> None:
         self.page = name
@@ -158,7 +155,7 @@ class Window(QMainWindow):
             if isinstance(stored := preferences.settings().value(name), QByteArray):
                 restore(stored)
 
-    def _add_plots(self, _: object) -> None:
+    def _add_plots(self) -> None:
         from forensicspk.gui.plots.tabs import AnalysisTabs
 
         self.tabs = AnalysisTabs(self.session)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 from forensicspk.gui.model.viewport import Viewport
 from forensicspk.gui.pages.workbench import Workbench
-from forensicspk.gui.pictures import export_picture
 from forensicspk.gui.timeline.lane import Lane
 
 Command = tuple[str, str, Callable[[Lane], object]] | None
@@ -75,7 +74,7 @@ def segment_commands() -> list[Command]:
         ("&Export segments…", "", lambda lane: lane.editor.export_labels()),
         ("Attach a p&hone alignment…", "", lambda lane: lane.editor.attach_phones()),
         ("&Correct the measured condition…", "C", lambda lane: lane.correct_condition()),
-        ("Export the spectrogram…", "", lambda lane: export_picture(lane.timeline, lane.side)),
+        ("Export the spectrogram…", "", lambda lane: lane.export_picture()),
     ]
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from forensicspk.audio.segments import merged, without
+from forensicspk.audio.labels import EVERY_LABEL
+from forensicspk.audio.segments import without
 from forensicspk.audio.speech import Segment
 from forensicspk.case import CaseExhibit
 
-EVERY_LABEL = "*"
 SHORTEST_S = 0.02
 
 _EXCLUDED = "excluded"
@@ -54,7 +54,8 @@ class Marking:
             return ()
         wanted = [m for m in self.marks if not is_excluded(m) and speaker in (m.label, EVERY_LABEL)]
         kept = without(wanted or [Segment(0, duration_s)], set(self.marks) - set(wanted))
-        return tuple(replace(segment, label=speaker) for segment in merged(kept))
+        # Exclusions alone choose no speaker, and the label tells the engine so.
+        return tuple(replace(segment, label=speaker if wanted else EVERY_LABEL) for segment in kept)
 
     def with_marks(self, marks: Iterable[Segment]) -> Self:
         return replace(self, marks=tuple(sorted(set(marks), key=lambda m: (m.start_s, m.end_s, m.label))))

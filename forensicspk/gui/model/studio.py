@@ -25,7 +25,7 @@ from forensicspk.progress import Progress
 _SPECTRUM_FRAMES = 6000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _Held(Examined):
     """An exhibit that keeps only the speech that is scored, since hours of it would fill the memory."""
 
@@ -94,8 +94,9 @@ class Studio:
         key = selection_key(item)
         if key not in self._examined:
             whole = self._whole(item, progress)
+            spoken = _frames(whole.speech)[whole.speech.active]
             self._examined[key] = _Held(
-                whole.inspection, whole.scored, _frames(whole.speech)[whole.speech.active]
+                whole.inspection, whole.scored, whole.origin, whole.one_speaker, spoken=spoken
             )
         return self._examined[key]
 

@@ -17,7 +17,7 @@ from forensicspk.gui.table import Row, Table, number
 from forensicspk.gui.widgets import STRETCH, button, row, tip
 from forensicspk.progress import Progress
 
-_PER_ROW = 5
+_PER_ROW = 6
 _HEADINGS = ("Method", "EER", "minDCF", "Cllr", "Cllr min", "Declined", "Recordings", "Calibration")
 
 

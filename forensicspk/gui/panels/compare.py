@@ -20,12 +20,16 @@ class ComparePanel(QWidget):
         self.compare = button(
             "Compare", self.press, "primary", "Compare the known with the questioned voice (Ctrl+Enter)"
         )
+        self.cancel = button("Cancel", lambda: session.jobs.cancel(COMPARING))
         self.obstacle = label("", "muted", wrap=True)
         self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.result = ResultCard(session)
         self.preview, self.export = button("Preview report", preview), button("Export PDF…", export)
         self._setup = framed(
-            column(choices, self.compare, self.obstacle, spacing=7, margins=(10, 10, 10, 10)), "card"
+            column(
+                choices, row(self.compare, self.cancel), self.obstacle, spacing=7, margins=(10, 10, 10, 10)
+            ),
+            "card",
         )
         reading = scrolling(framed(column(self.result, margins=(12, 0, 10, 0))))
         self._outcome = framed(
@@ -39,16 +43,14 @@ class ComparePanel(QWidget):
 
     def press(self) -> None:
         self.choices.commit()
-        if self._session.jobs.running(COMPARING):
-            self._session.jobs.cancel(COMPARING)
-        else:
-            self._session.compare()
+        self._session.compare()
 
     def _show(self) -> None:
         session, run = self._session, self._session.document.run
         running, obstacle = session.jobs.running(COMPARING), session.obstacle()
-        self.compare.setText("Cancel" if running else "Compare")
-        self.compare.setEnabled(running or not obstacle)
+        self.compare.setText("Comparing…" if running else "Compare")
+        self.compare.setEnabled(not running and not obstacle)
+        self.cancel.setVisible(running)
         known = len(session.document.on_side("known"))
         pooled = f"All {known} known recordings count as one speaker's." * (known > 1)
         show_text(self.obstacle, obstacle or pooled)

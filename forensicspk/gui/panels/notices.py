@@ -50,7 +50,7 @@ class Activity(QWidget):
         self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(160)
         self.cancel = button("Cancel", jobs.cancel, "link", "Stop the work that is under way")
-        self.setLayout(row(self.text, self.bar, self.cancel, spacing=10, margins=(0, 0, 6, 0)))
+        self.setLayout(row(STRETCH, self.text, self.bar, self.cancel, spacing=10, margins=(0, 0, 6, 0)))
         jobs.changed.connect(self._show)
 
     def _show(self) -> None:

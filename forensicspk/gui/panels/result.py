@@ -7,7 +7,7 @@ from forensicspk.engine.results import Comparison
 from forensicspk.evidence import wording
 from forensicspk.gui.model.phrases import counted, signed
 from forensicspk.gui.panels.gauge import Gauge
-from forensicspk.gui.session import COMPARING, Session
+from forensicspk.gui.session import Session
 from forensicspk.gui.widgets import (
     STRETCH,
     ElidedLabel,
@@ -74,8 +74,6 @@ class ResultCard(QWidget):
             waiting = (
                 "The results are hidden until the reviewer has checked the selections and the population."
             )
-        elif session.jobs.running(COMPARING):
-            waiting = "Comparing…"
         else:
             waiting = "The likelihood ratio will show here, with what it means and how far it can be trusted."
         show_text(self.placeholder, "" if comparison else f"\n\n{waiting}")

@@ -5,7 +5,8 @@ import numpy as np
 from forensicspk.experiments import results
 from forensicspk.gui import theme
 from forensicspk.gui.legend import Key
-from forensicspk.gui.plots.plot import Plot, Range
+from forensicspk.gui.plots.figure import Range
+from forensicspk.gui.plots.plot import Plot
 from forensicspk.gui.table import Number, Row, Table, number
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h")

@@ -12,7 +12,8 @@ from forensicspk.gui import theme
 from forensicspk.gui.legend import Key
 from forensicspk.gui.model.phrases import signed
 from forensicspk.gui.model.viewport import Viewport
-from forensicspk.gui.plots.plot import Plot, Range, ratio_ticks
+from forensicspk.gui.plots.figure import Range
+from forensicspk.gui.plots.plot import Plot, ratio_ticks
 from forensicspk.gui.table import Row, Table, number, ratio
 from forensicspk.gui.widgets import row
 from forensicspk.methods.fm import speaker_information
@@ -35,10 +36,10 @@ class TimePlot(Plot):
             (-1, Key("supports another speaker", colours.nth(1), "box")),
         ):
             chosen = [(where, value) for where, value in given if sign * value >= 0]
-            self.bars([where for where, _ in chosen], [value for _, value in chosen], key, 0.85)
+            self.bars([where for where, _ in chosen], [value for _, value in chosen], key)
         _shade_declined(self, readings)
-        self.rule(0, Key("", colours.muted), angle=0)
-        self.rule(whole, Key("the whole recording", colours.text, "dashes"), angle=0)
+        self.rule(0, Key("", colours.muted), level=True)
+        self.rule(whole, Key("the whole recording", colours.text, "dashes"), level=True)
         self.readout = lambda x, _: _reading_at(readings, x)
 
 
@@ -69,9 +70,9 @@ class BandPlots(QWidget):
             (-1, Key("lowers it", colours.nth(1), "box")),
         ):
             chosen = [(where, value) for where, value in owed if sign * value >= 0]
-            self.evidence.bars([where for where, _ in chosen], [value for _, value in chosen], key, 0.85)
+            self.evidence.bars([where for where, _ in chosen], [value for _, value in chosen], key)
         _shade_declined(self.evidence, readings)
-        self.evidence.rule(0, Key("", colours.muted), angle=0)
+        self.evidence.rule(0, Key("", colours.muted), level=True)
         self.evidence.readout = lambda x, _: _reading_at(readings, x)
 
         bands, plot = speaker_information(), self.information

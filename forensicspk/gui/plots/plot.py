@@ -1,7 +1,8 @@
 """A themed plot with a title, a legend, a readout and export. Drag pans, the wheel zooms."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,14 +11,14 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QAction, QPen
 from PySide6.QtWidgets import QWidget
 
-from forensicspk.gui import theme
+from forensicspk.errors import InputError
+from forensicspk.gui import asking, theme
 from forensicspk.gui.legend import Key, Legend
 from forensicspk.gui.model.phrases import power_of_ten
-from forensicspk.gui.pictures import export_picture
+from forensicspk.gui.plots.figure import Figure, Range, Stroke, save_figure
 from forensicspk.gui.widgets import STRETCH, ElidedLabel, column, row, tip
 
-Range = tuple[float, float]
-Ticks = Iterable[tuple[float, str]]
+Ticks = Sequence[tuple[float, str]]
 Values = np.ndarray | Sequence[float]
 
 
@@ -26,14 +27,12 @@ class Plot(QWidget):
 
     def __init__(self, title: str, x_name: str, y_name: str, explanation: str = "") -> None:
         super().__init__(accessibleName=f"Plot: {title}", accessibleDescription=explanation)
-        self.title, self._names = title, {"bottom": x_name, "left": y_name}
+        self.title, self.figure = title, Figure(title, (x_name, y_name))
         self.readout: Callable[[float, float], str] | None = None
         self.legend = Legend(wraps=True)
-        self._ranges: tuple[Range, Range] = ((0, 1), (0, 1))
         self._heading, self.note = ElidedLabel("strong"), ElidedLabel("muted")
         self._heading.setText(title)
         self._heading.setToolTip(tip(explanation))
-        self._note = ""
         self._layout = column(row(self._heading, STRETCH, self.note), self.legend, 3, spacing=0)
         self.setLayout(self._layout)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -59,12 +58,13 @@ class Plot(QWidget):
     def begin(self, x: Range, y: Range, x_ticks: Ticks | None = None, y_ticks: Ticks | None = None) -> None:
         """Clear the plot, and set its axes."""
         colours = theme.current()
+        self.figure = Figure(self.title, self.figure.names, (x, y), (x_ticks, y_ticks))
         self.canvas.clear()
         self.canvas.setBackground(colours.surface)
         self.legend.set_keys([])
-        self.readout, self._ranges = None, (x, y)
+        self.readout = None
         self.set_note("")
-        for side, ticks in (("bottom", x_ticks), ("left", y_ticks)):
+        for side, name, ticks in zip(("bottom", "left"), self.figure.names, self.figure.ticks, strict=True):
             axis = self.canvas.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setPen(colours.border)
@@ -73,71 +73,78 @@ class Plot(QWidget):
             axis.setTicks(None if ticks is None else [list(ticks), []])
             axis.setGrid(130)
             axis.setZValue(-1000)
-            axis.setLabel(html.escape(self._names[side]), color=colours.muted)
+            axis.setLabel(html.escape(name), color=colours.muted)
             axis.label.setFont(self.legend.font())
         self.reset()
 
     def set_note(self, text: str) -> None:
-        self._note = text
+        self.figure.note = text
         self.note.setText(text)
 
     def curve(self, x: Values, y: Values, key: Key, fill: bool = False) -> None:
         shade = {"fillLevel": 0, "brush": theme.translucent(key.colour, 0.18)} if fill else {}
-        curve = pg.PlotCurveItem(
-            np.asarray(x), np.asarray(y), pen=_pen(key), connect="finite", antialias=True, **shade
-        )
-        self._add(curve, key)
+        points, pen = (np.asarray(x), np.asarray(y)), self._pen(key)
+        curve = pg.PlotCurveItem(*points, pen=pen, connect="finite", antialias=True, **shade)
+        self._add(curve, Stroke("area" if fill else "curve", key, x, y))
 
-    def bars(self, spans: Sequence[Range], heights: Values, key: Key, opacity: float = 1.0) -> None:
-        starts, ends = np.reshape(spans, (-1, 2)).T
-        brush, pen = theme.translucent(key.colour, opacity), pg.mkPen(theme.current().surface)
-        if len(starts):
-            self._add(
-                pg.BarGraphItem(x0=starts, x1=ends, y0=0, y1=np.asarray(heights), brush=brush, pen=pen), key
+    def bars(self, spans: Sequence[Range], heights: Values, key: Key) -> None:
+        if spans:
+            edges, pen = np.array(spans), pg.mkPen(theme.current().surface)
+            bars = pg.BarGraphItem(
+                x0=edges[:, 0], x1=edges[:, 1], y0=0, y1=np.asarray(heights), brush=key.colour, pen=pen
             )
+            self._add(bars, Stroke("bars", key, edges, heights))
 
     def dots(self, x: Values, y: Values, key: Key, symbol: str = "o") -> None:
         pen = pg.mkPen(theme.current().surface, width=1.5)
-        self._add(pg.ScatterPlotItem(x, y, size=11, symbol=symbol, brush=key.colour, pen=pen), key)
+        dots = pg.ScatterPlotItem(x, y, size=11, symbol=symbol, brush=key.colour, pen=pen)
+        self._add(dots, Stroke("dots", key, x, y, symbol))
 
-    def rule(self, at: float, key: Key, angle: int = 90) -> None:
-        self._add(pg.InfiniteLine(at, angle=angle, pen=_pen(key, 1.4)), key)
+    def rule(self, at: float, key: Key, level: bool = False) -> None:
+        line = pg.InfiniteLine(at, angle=0 if level else 90, pen=self._pen(key, 1.4))
+        self._add(line, Stroke("level" if level else "upright", key, at))
 
     def shade(self, start: float, end: float, key: Key) -> None:
         brush = theme.translucent(theme.current().muted, 0.16)
-        self._add(pg.LinearRegionItem((start, end), movable=False, brush=brush, pen=pg.mkPen(None)), key)
+        region = pg.LinearRegionItem((start, end), movable=False, brush=brush, pen=pg.mkPen(None))
+        self._add(region, Stroke("shade", key, (start, end)))
 
     def reset(self) -> None:
-        self.canvas.setRange(xRange=self._ranges[0], yRange=self._ranges[1], padding=0)
+        self.canvas.setRange(xRange=self.figure.ranges[0], yRange=self.figure.ranges[1], padding=0)
 
     def export(self) -> None:
-        export_picture(self, self.title)
+        """Save the part that is in view."""
+        title, kinds = "Export the plot", {".png": "PNG", ".svg": "SVG"}
+        if path := asking.destination(self, title, f"{self.title}.png", kinds):
+            try:
+                save_figure(replace(self.figure, ranges=self.canvas.viewRange()), theme.current(), path)
+            except InputError as error:
+                asking.tell(self, title, str(error))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
-            self.note.setText(self._note)
+            self.note.setText(self.figure.note)
         elif event.type() == QEvent.Type.MouseButtonDblClick:
             self.reset()
         return False
 
-    def _add(self, item: object, key: Key) -> None:
+    def _add(self, item: object, stroke: Stroke) -> None:
         self.canvas.addItem(item)
-        if key.text and key not in self.legend.keys:
-            self.legend.set_keys([*self.legend.keys, key])
+        self.figure.strokes.append(stroke)
+        if stroke.key.text and stroke.key not in self.legend.keys:
+            self.legend.set_keys([*self.legend.keys, stroke.key])
+
+    def _pen(self, key: Key, width: float = 2) -> QPen:
+        """Its width is in the screen's own pixels, however small they are."""
+        width, style = (
+            (1.4, Qt.PenStyle.DashLine) if key.shape == "dashes" else (width, Qt.PenStyle.SolidLine)
+        )
+        return pg.mkPen(key.colour, width=width * self.devicePixelRatioF(), style=style)
 
     def _hover(self, at: QPointF) -> None:
         if self.readout:
             point = self.canvas.getViewBox().mapSceneToView(at)
             self.note.setText(self.readout(point.x(), point.y()))
-
-
-def _pen(key: Key, width: float = 2) -> QPen:
-    dashed = key.shape == "dashes"
-    return pg.mkPen(
-        key.colour,
-        width=1.4 if dashed else width,
-        style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine,
-    )
 
 
 def ratio_ticks(low: float, high: float, most: int = 7) -> list[tuple[float, str]]:

@@ -2,19 +2,20 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QBuffer, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QMenu, QScrollBar, QStackedLayout, QWidget
 
+from forensicspk.audio.labels import EVERY_LABEL
 from forensicspk.audio.recording import Finding
 from forensicspk.case import CaseExhibit
 from forensicspk.conditions.condition import Corrections
 from forensicspk.conditions.wording import describe
-from forensicspk.gui import theme
+from forensicspk.gui import asking, theme
 from forensicspk.gui.casework import Casework
 from forensicspk.gui.drops import DropTarget, DropZone
 from forensicspk.gui.legend import Key, Legend
 from forensicspk.gui.model.document import OTHER
-from forensicspk.gui.model.marking import EVERY_LABEL, Marking, label_text
+from forensicspk.gui.model.marking import Marking, label_text
 from forensicspk.gui.session import Session
 from forensicspk.gui.timeline import images, painting
 from forensicspk.gui.timeline.editor import Editor, is_label_file
@@ -37,8 +38,10 @@ from forensicspk.gui.widgets import (
     tool,
 )
 from forensicspk.methods.base import Side
+from forensicspk.storage import write_atomically
 
-EXPLANATIONS: dict[Side, str] = {
+_EXPORT_SCALE = 3
+_EXPLANATIONS: dict[Side, str] = {
     "questioned": "The voice in dispute, such as a call.",
     "known": "The known speaker, such as an interview.",
 }
@@ -49,7 +52,7 @@ def drop_zone(casework: Casework, side: Side, *offers: QWidget) -> DropZone:
     choose.setAccessibleName(f"Choose {side} files")
     title = f"Drop the {side} recording"
     return DropZone(
-        lambda paths: casework.bring_in(paths, side), "wave", title, EXPLANATIONS[side], choose, *offers
+        lambda paths: casework.bring_in(paths, side), "wave", title, _EXPLANATIONS[side], choose, *offers
     )
 
 
@@ -101,6 +104,12 @@ class Lane(DropTarget):
                 lambda corrections: self.editor.change("Correct condition", corrections=corrections)
             )
             dialog.open()
+
+    def export_picture(self) -> None:
+        if path := asking.destination(self, "Export the spectrogram", f"{self.side}.png", {".png": "PNG"}):
+            buffer = QBuffer()
+            self.timeline.picture(_EXPORT_SCALE).save(buffer, "PNG")
+            self._session.attempt(write_atomically, path, bytes(buffer.data().data()))
 
     def _lay_out(self, layers: QMenu) -> None:
         header = row(

@@ -103,17 +103,21 @@ class Timeline(QWidget):
         level = f"{display.decibels(power)[round(hz * display.FFT_SIZE / RATE)]:.0f}".replace("-", "−")
         return f"{clock(time_s, 3)}   {hz:.0f} Hz   {level} dB"
 
+    def picture(self, pixels: float) -> QPixmap:
+        """Return the scene, with this many pixels to each of the layout's."""
+        picture = QPixmap(self.size() * pixels)
+        picture.setDevicePixelRatio(pixels)
+        picture.fill(QColor(theme.current().surface))
+        with QPainter(picture) as painter:
+            painting.paint(painter, self.scene, self.places())
+        return picture
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.scene.sound is _NOTHING:
             return
-        layout, colours = self.places(), theme.current()
-        pixels = self.devicePixelRatioF()
-        if self._pictured != (wanted := (self.scene, self.size() * pixels, colours)):
-            self._picture, self._pictured = QPixmap(self.size() * pixels), wanted
-            self._picture.setDevicePixelRatio(pixels)
-            self._picture.fill(QColor(colours.surface))
-            with QPainter(self._picture) as painter:
-                painting.paint(painter, self.scene, layout)
+        layout, pixels = self.places(), self.devicePixelRatioF()
+        if self._pictured != (wanted := (self.scene, self.size() * pixels, theme.current())):
+            self._picture, self._pictured = self.picture(pixels), wanted
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setClipRect(layout.both)
