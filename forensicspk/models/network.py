@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.fft
 
-from forensicspk.audio.speech import HOP
+from forensicspk.audio.speech import HOP, Speech
 from forensicspk.features.cepstra import ENERGY_FLOOR, mel_bank
 from forensicspk.features.spectrum import BIN_HZ, FFT_SIZE
 from forensicspk.storage import Arrays
@@ -22,7 +22,7 @@ VARIANCE_FLOOR = 1e-4
 # A Hamming window would leak the pass band into bands that a filter has emptied.
 _WINDOW = np.hanning(FFT_SIZE).astype(np.float32)
 # Tilted upwards, so that average speech is about level.
-_BANK = (mel_bank(N_BANDS, 40, 7600) * (1 + BIN_HZ / 500)).T.astype(np.float32)
+BANK = (mel_bank(N_BANDS, 40, 7600) * (1 + BIN_HZ / 500)).T.astype(np.float32)
 # Hides what lies far below the speech: that is the room's sound more than the speaker's.
 _DEPTH = 3e-4
 # Frames that are levelled and run together. This follows a changing level, and bounds memory.
@@ -31,7 +31,7 @@ _BLOCK = 400
 
 @dataclass(frozen=True, slots=True)
 class Layer:
-    """A rectified convolution; sizes are (time, frequency). A kernel one band wide reads all bands at once."""
+    """A rectified convolution; sizes are (time, frequency). A kernel one band wide reads every band."""
 
     channels: int
     kernel: tuple[int, int]
@@ -53,12 +53,22 @@ LAYERS = (
 STRIDE = math.prod(layer.stride[0] for layer in LAYERS)
 
 
-def mel_energies(samples: np.ndarray) -> np.ndarray:
-    """Return (len(samples) // STEP, N_BANDS) energies, each centred on its step."""
+def spectra(samples: np.ndarray) -> np.ndarray:
+    """Return (len(samples) // STEP, 257) powers, each centred on its step."""
     padded = np.pad(samples, (FFT_SIZE - STEP) // 2)
     frames = np.lib.stride_tricks.sliding_window_view(padded, FFT_SIZE)[::STEP]
-    spectra = scipy.fft.rfft(frames * _WINDOW)
-    return (spectra.real**2 + spectra.imag**2) @ _BANK
+    transforms = scipy.fft.rfft(frames * _WINDOW)
+    return transforms.real**2 + transforms.imag**2
+
+
+def mel_energies(samples: np.ndarray) -> np.ndarray:
+    """Return (len(samples) // STEP, N_BANDS) energies."""
+    return spectra(samples) @ BANK
+
+
+def spoken_steps(speech: Speech) -> np.ndarray:
+    """Return the numbers of the steps that hold speech."""
+    return np.flatnonzero(speech.active[1 :: STEP // HOP])
 
 
 def network_input(energies: np.ndarray) -> np.ndarray:
@@ -108,7 +118,7 @@ def padded_shape(shape: tuple[int, ...], layer: Layer) -> tuple[tuple[int, ...],
 
 
 def patches(x: np.ndarray, layer: Layer) -> np.ndarray:
-    """Return a (batch, time, frequency, kernel time, kernel frequency, channel) view of what a layer reads."""
+    """Return a (batch, time, frequency, kernel time, kernel frequency, channel) view of the input."""
     shape, inside = padded_shape(x.shape, layer)
     padded = np.zeros(shape, x.dtype)
     padded[inside] = x.reshape(padded[inside].shape)
