@@ -15,6 +15,9 @@ from forensicspk.errors import InputError
 from forensicspk.models.clustering import (
     MOST_SPEAKERS,
     OVERLAP,
+    first_groups,
+    likeness,
+    settled,
     speaker_centres,
 )
 from forensicspk.models.embedder import Embedder
@@ -28,10 +31,11 @@ _BLOCK_WINDOWS = 40
 
 # Groups of windows that are more alike than this are one speaker.
 _SAME_VOICE_BY_MODEL = 0.75
-_SAME_VOICE_BUILT_IN = 0.55
+_SAME_VOICE_BUILT_IN = 0.5
 
-_CLEARLY_OTHER_VOICE = 0.15
-_LEAST_CHECKED_SPEECH_S = 10.5
+# Refusing an exhibit needs more: a likeness under this, less the doubt over the smaller group's windows.
+_CLEARLY_OTHER_VOICE, _DOUBT = 0.48, 1.4
+_LEAST_CHECKED_SPEECH_S = 6
 _MOST_CHECKED_BLOCKS = 8
 
 
@@ -80,13 +84,12 @@ def seems_several_speakers(speech: Speech) -> bool:
     """Say whether a second person clearly speaks for some seconds. Long speech is judged on a sample."""
     if speech.speech_s < _LEAST_CHECKED_SPEECH_S:
         return False
-    return len(speaker_centres(_sampled_embeddings(speech), None, _CLEARLY_OTHER_VOICE)) > 1
-
-
-def _sampled_embeddings(speech: Speech) -> np.ndarray:
     blocks = _window_blocks(speech)
     chosen = np.unique(np.linspace(0, len(blocks) - 1, _MOST_CHECKED_BLOCKS).round().astype(int))
-    return np.vstack([_embed(speech, blocks[index], None) for index in chosen])
+    embeddings = np.vstack([_embed(speech, blocks[index], None) for index in chosen])
+    labels = first_groups(embeddings, 2)
+    fewest = np.bincount(labels, settled(labels), minlength=2).min()
+    return bool(fewest and likeness(embeddings, labels)[0, 1] < _CLEARLY_OTHER_VOICE - _DOUBT / fewest)
 
 
 def _window_blocks(speech: Speech) -> list[np.ndarray]:
