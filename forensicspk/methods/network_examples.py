@@ -6,7 +6,7 @@ faster than `conditions.reproduce` and less exactly, since training needs hundre
 """
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 import scipy.fft
@@ -99,7 +99,7 @@ class Examples:
                 codec=_pick(_CODECS, rng),
                 edge_order=GENTLE_ORDER,
             )
-            kind = "babble" if rng.random() < 0.25 else "steady"
+            kind: Literal["babble", "steady"] = "babble" if rng.random() < 0.25 else "steady"
             noise = random_noise(self._noises, self._spoken, len(part.samples), kind, rng)
             calls.append(_without_pauses(reproduce(part, channel, rng, noise)))
         return np.concatenate(calls)
@@ -110,7 +110,7 @@ def _without_pauses(speech: Speech) -> np.ndarray:
 
 
 def _pick(items: Sequence[Item], rng: np.random.Generator) -> Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def _spectrum(samples: np.ndarray, speed: float, rng: np.random.Generator) -> np.ndarray:

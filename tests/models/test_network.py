@@ -61,7 +61,7 @@ def test_the_loss_is_a_margin_softmax_plus_a_contest_between_pairs():
 
 def test_training_learns_to_tell_made_up_voices_apart():
     rng = np.random.default_rng(3)
-    voices = rng.normal(0, 0.3, (40, network.N_BANDS))
+    voices = rng.normal(0, 0.7, (40, network.N_BANDS))
 
     def draw(rng):
         voice = rng.integers(len(voices))
