@@ -113,7 +113,7 @@ class Identification:
         babble = "recorded" if len(self._talkers) >= _BABBLE_TALKERS else "synthetic"
         return [
             f"{self.n_speakers} speakers have {self.n_sentences} stretches of {SENTENCE_S:g} s each, "
-            f"of which {self._n_tests} are tests. The UBMs are trained on "
+            f"{self._n_tests} of them for testing. The UBMs are trained on "
             f"{sum(s.speech_s for s in self._background.speech):,.0f} s of {source}.",
             f"Accuracy is the mean over every possible group of {self.group} speakers, unless another "
             "number is named. Error bars are standard errors over the speakers.",

@@ -45,7 +45,7 @@ def plot_png(plot: Plot) -> bytes:
     import matplotlib.style
     from matplotlib.figure import Figure
 
-    with matplotlib.style.context(["default", "petroff10", _STYLE]):
+    with matplotlib.style.context(["default", _STYLE]):
         figure = Figure((8, 4.5), dpi=150, layout="constrained")
         axes = figure.add_subplot(title=plot.title, xlabel=plot.x_label, ylabel=plot.y_label)
         (_draw_bars if plot.kind == "bars" else _draw_lines)(axes, plot)

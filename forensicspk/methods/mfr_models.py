@@ -47,7 +47,7 @@ class SpeakerClasses:
         statistics = [gmm.statistics(recording) for recording in recordings]
         scales = np.sqrt(gmm.weights[:, None] / gmm.variances)
         supervectors = np.array([((gmm.adapted_means(s) - gmm.means) * scales).ravel() for s in statistics])
-        centres, _ = kmeans(supervectors, min(CLASSES, len(recordings)), rng=rng)
+        centres, _ = kmeans(supervectors, min(CLASSES, len(recordings)), seed=rng)
         labels = np.unique(vq(supervectors, centres)[0], return_inverse=True)[1]
         means = [gmm.adapted_means(gmm.statistics(group)) for group in _by_class(recordings, labels)]
         return cls(gmm, np.array(means)), labels
