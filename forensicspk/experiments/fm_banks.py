@@ -34,13 +34,17 @@ def run(setup: Setup) -> Findings:
         "Bank",
         *(f"{system} {figure}" for system in systems for figure in ("EER", "minDCF")),
     ]
-    baselines = [[name, *protocol.figures(scores)] for name, scores in cepstral.items()]
+    baselines: list[list[Cell]] = []
+    for name, scores in cepstral.items():
+        baselines.append([name, *protocol.figures(scores)])
+        baselines.append([f"{name}, calibrated", *protocol.figures(protocol.calibrated(scores))])
     return Findings(
         notes=[
             *protocol.notes(),
             f"Enrolment is up to {enrolment_s:g} s of speech, and a test up to {test_s:g} s.",
             "The reallocated banks are learned with the background models, never from these speakers.",
-            "Fusion is logistic, and has seen neither speaker of the trial that it scores.",
+            "Fusion is logistic, and has seen neither speaker of the trial that it scores. Compare it "
+            "with the calibrated baselines, which pass through the same folds.",
         ],
         tables=[
             Table(

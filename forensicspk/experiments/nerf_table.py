@@ -52,13 +52,15 @@ def run(setup: Setup) -> Findings:
         scores = method.score(known, questioned)[*protocol.pairs.T]
         figures = _eers(protocol, mapped, scores)
         rows.append([name, round(100 * used), round(100 * np.isfinite(scores).mean()), *figures])
-        if figures[0] is not None:
+        # An EER over a few well-served pairs would look better than it is beside the others.
+        if figures[0] is not None and np.isfinite(scores).mean() > 0.5:
             eers[name] = figures[0]
 
     header = ["System", "Vectors used", "Pairs scored", "EER alone", "EER, logistic", "EER, neural"]
     baselines: list[list[Cell]] = [
         ["gmm-ubm", protocol.figures(plain)[0]],
         ["gmm-ubm, handset normalised", protocol.figures(mapped)[0]],
+        ["gmm-ubm, handset normalised and calibrated", protocol.figures(protocol.calibrated(mapped))[0]],
     ]
     counts = [len(voice.vectors) for voice in voices["pause-500ms"][1]]
     notes = [

@@ -128,9 +128,12 @@ class PairProtocol:
     def trials(self, *scores: np.ndarray) -> Trials:
         return Trials(np.column_stack(scores), self.speakers, self.pairs)
 
+    def calibrated(self, scores: np.ndarray) -> np.ndarray:
+        return cross_validate(self.trials(scores))
+
     def fused(self, baseline: np.ndarray, other: np.ndarray) -> np.ndarray:
         """Return cross-validated logistic fusion, and the calibrated baseline where `other` is withheld."""
-        log10_lrs, given = cross_validate(self.trials(baseline)), np.isfinite(other)
+        log10_lrs, given = self.calibrated(baseline), np.isfinite(other)
         if self.repeat_speakers(other) >= FEWEST_SPEAKERS:
             log10_lrs[given] = cross_validate(self.trials(baseline, other).select(given))
         return log10_lrs

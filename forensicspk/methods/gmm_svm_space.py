@@ -34,8 +34,11 @@ class FrontEnd:
         return mel_corners_hz(self.bands, _LOW_HZ, self.high_hz)
 
     def frames(self, speech: Speech) -> np.ndarray:
-        static = cepstra(log_mel(speech.samples, self.bands, _LOW_HZ, self.high_hz), self.n_cepstra)
-        return standardised(np.hstack([static, deltas(static[:, : self.n_deltas])])[speech.active])
+        return self.frames_of(log_mel(speech.samples, self.bands, _LOW_HZ, self.high_hz), speech.active)
+
+    def frames_of(self, log_energies: np.ndarray, active: np.ndarray) -> np.ndarray:
+        static = cepstra(log_energies, self.n_cepstra)
+        return standardised(np.hstack([static, deltas(static[:, : self.n_deltas])])[active])
 
 
 FRONT_ENDS = (
