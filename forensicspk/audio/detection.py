@@ -14,7 +14,8 @@ MODEL = RESOURCES / "silero" / "silero_vad_16k_sequence.onnx"
 
 # The network judges STEP samples at a time, and sees the CONTEXT samples before them.
 STEP, CONTEXT = 512, 64
-BLOCK = 512 * STEP
+# It starts afresh on each block, after a run-up: over minutes its state can drift and go deaf to a voice.
+BLOCK, RUN_UP_STEPS = 1024 * STEP, 32
 
 # A stretch of speech reaches CERTAIN somewhere, and lasts while it stays above PLAUSIBLE.
 CERTAIN, PLAUSIBLE = 0.5, 0.25
@@ -58,17 +59,16 @@ def _onset(samples: np.ndarray, audible: np.ndarray, floor: float) -> int:
 
 def _probabilities(samples: np.ndarray, gain: float, progress: Progress) -> np.ndarray:
     """Return each step's probability of speech."""
-    hidden = cell = np.zeros((1, 1, 128), np.float32)
-    context = np.zeros(CONTEXT, np.float32)
+    fresh = np.zeros((1, 1, 128), np.float32)
     blocks = []
     for start in range(0, len(samples), BLOCK):
         progress("Finding speech", start // BLOCK, -(-len(samples) // BLOCK))
-        sound = np.multiply(samples[start : start + BLOCK], gain, dtype=np.float32)
-        padded = np.concatenate([context, sound, np.zeros(-len(sound) % STEP, np.float32)])
+        run_up = min(start, RUN_UP_STEPS * STEP)
+        sound = np.multiply(samples[start - run_up : start + BLOCK], gain, dtype=np.float32)
+        padded = np.pad(sound, (CONTEXT, -len(sound) % STEP))
         rows = np.lib.stride_tricks.sliding_window_view(padded, CONTEXT + STEP)[::STEP]
-        block, hidden, cell = _session().run(None, {"input": rows.copy(), "h": hidden, "c": cell})
-        blocks.append(block)
-        context = padded[-CONTEXT:]
+        block = _session().run(None, {"input": rows.copy(), "h": fresh, "c": fresh})[0]
+        blocks.append(block[run_up // STEP :])
     return np.concatenate(blocks)
 
 

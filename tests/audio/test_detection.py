@@ -7,7 +7,9 @@ from scipy.signal import butter, sosfilt
 from forensicspk.audio import detection
 from forensicspk.audio.detection import detect_speech
 from forensicspk.parallel import map_items
+from forensicspk.progress import silent
 from tests.audio.making import voice
+from tests.recordings import CALL, INTERVIEW, sound
 
 TIME = np.arange(160_000) / 16_000
 
@@ -80,3 +82,12 @@ def test_neither_blocks_nor_threads_change_the_result(monkeypatch):
 @pytest.mark.parametrize("length", [0, 159, 160, 700])
 def test_scraps_of_sound_give_one_flag_for_each_whole_frame(length):
     assert detect_speech(voice()[4000 : 4000 + length]).tolist() == [False] * (length // 160)
+
+
+def test_what_is_heard_late_in_a_recording_does_not_depend_on_its_start():
+    plain = np.resize(sound(INTERVIEW), 3 * detection.BLOCK)
+    changed = np.concatenate([sound(CALL, 0, 20), plain[20 * 16_000 :]])
+    first, second = (detection._probabilities(samples, 1.0, silent) for samples in (plain, changed))
+    late = detection.BLOCK // detection.STEP
+    assert not np.allclose(first[:late], second[:late], atol=0.1)
+    assert np.array_equal(first[late:], second[late:])
