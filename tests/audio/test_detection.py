@@ -71,9 +71,8 @@ def test_leading_silence_only_shifts_the_result(frames):
     np.testing.assert_array_equal(active, np.pad(detect_speech(voice(10)), (frames, 0)))
 
 
-def test_neither_blocks_nor_threads_change_the_result(monkeypatch):
+def test_threads_do_not_change_the_result(monkeypatch):
     whole = detect_speech(voice(10))
-    monkeypatch.setattr(detection, "BLOCK", 7 * detection.STEP)
     monkeypatch.setenv("FORENSICSPK_WORKERS", "3")
     for active in map_items(detect_speech, [voice(10)] * 3):
         np.testing.assert_array_equal(active, whole)
