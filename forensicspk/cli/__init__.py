@@ -31,6 +31,7 @@ COMMANDS = (
 )
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -48,13 +49,15 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, click.UsageError) as error:
-            if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        except (InputError, OSError, click.UsageError) as error:
+            if isinstance(error, click.exceptions.NoArgsIsHelpError | BrokenPipeError):
                 raise
             click.echo(
                 error.format_message() if isinstance(error, click.UsageError) else str(error), err=True
             )
             ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
 
 
 @click.group(

@@ -17,12 +17,27 @@ from forensicspk.cli.common import (
     system_options,
 )
 from forensicspk.cli.exhibit_options import exhibit_options, exhibits_from
+from forensicspk.errors import InputError
 
 if TYPE_CHECKING:
     from forensicspk.engine import CompareRequest, Comparison, System
 
 
-@click.command()
+class _OneQuestioned(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Refuse a second questioned file, which would be dropped or taken for the known speaker's."""
+        places = [index for index, argument in enumerate(args) if argument.split("=")[0] == "--questioned"]
+        following = args[places[0] + (1 if "=" in args[places[0]] else 2) :][:1] if places else []
+        rest = super().parse_args(ctx, list(args))
+        known = ctx.params.get("known") or ()
+        if len(places) > 1 or (following and Path(following[0]) in known[1:]):
+            raise InputError(
+                "compare takes one questioned file. Give the known files first, and use “score” for more."
+            )
+        return rest
+
+
+@click.command(cls=_OneQuestioned)
 @click.argument("known", nargs=-1, required=True, type=PATH)
 @click.option("--questioned", required=True, type=PATH, metavar="FILE", help="The questioned recording.")
 @click.option("--sex", default="", metavar="f|m", help="Of the questioned voice. Estimated if not given.")

@@ -23,7 +23,7 @@ from forensicspk.cli.common import PATH, progress_bar
     default=6,
     type=click.IntRange(1, 100),
     show_default=True,
-    help="Dozens of simulated cases to calibrate on.",
+    help="Rounds of fifteen simulated scenes to calibrate on.",
 )
 @click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 def train(background: Path, **settings: Any) -> None:

@@ -49,10 +49,13 @@ class Entry:
     columns: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
-def read_manifest(path: Path, required: Collection[str] = ("path",)) -> tuple[Entry, ...]:
+def read_manifest(
+    path: Path, required: Collection[str] = ("path",), files_needed: bool = True
+) -> tuple[Entry, ...]:
     """Return the recordings of a CSV file, of a folder's manifest.csv, or else of the folder itself.
 
     required : the columns that every recording must have a value in.
+    files_needed : whether a missing file is an error here, and not left for its reader to report.
     """
     path = Path(path).absolute()
     required = list(dict.fromkeys(["path", *required]))
@@ -70,7 +73,7 @@ def read_manifest(path: Path, required: Collection[str] = ("path",)) -> tuple[En
     entries = []
     for place, row in rows.items():
         try:
-            entries.append(_entry(row, folder, required))
+            entries.append(_entry(row, folder, required, files_needed))
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
     return tuple(entries)
@@ -91,7 +94,7 @@ def parse_sex(text: str) -> Sex | None:
     return _SEXES[spelling]
 
 
-def _entry(row: Mapping[str, str], folder: Path, required: Collection[str]) -> Entry:
+def _entry(row: Mapping[str, str], folder: Path, required: Collection[str], files_needed: bool) -> Entry:
     entry = Entry(
         name=row["path"],
         path=folder,
@@ -105,7 +108,7 @@ def _entry(row: Mapping[str, str], folder: Path, required: Collection[str]) -> E
     for name in required:
         if not (entry.sex if name == "sex" else row.get(name)):
             raise InputError(f"the {name} is not given. Fill it in.")
-    return replace(entry, path=_existing(folder, entry.name))
+    return replace(entry, path=_existing(folder, entry.name, files_needed))
 
 
 def _row(entry: Entry, folder: Path) -> dict[str, object]:
@@ -121,11 +124,13 @@ def _row(entry: Entry, folder: Path) -> dict[str, object]:
     return own | {name: value for name, value in entry.columns.items() if name not in own}
 
 
-def _existing(folder: Path, name: str) -> Path:
+def _existing(folder: Path, name: str, needed: bool = True) -> Path:
     # A manifest made on Windows has backslashes. Unlike Path.is_file, os.path takes any text.
     for spelling in (name, name.replace("\\", "/")):
         if os.path.isfile(folder / spelling):  # noqa: PTH113
             return folder / spelling
+    if not needed and "\0" not in name:
+        return folder / name
     raise InputError(f"there is no file “{name}”. Paths are relative to {folder}.")
 
 

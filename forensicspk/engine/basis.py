@@ -9,8 +9,9 @@ import numpy as np
 
 from forensicspk import __version__
 from forensicspk.conditions.condition import Condition
+from forensicspk.engine.exhibits import Examined
 from forensicspk.engine.requests import Sex
-from forensicspk.engine.results import Inspection, Reference
+from forensicspk.engine.results import Reference
 from forensicspk.engine.scorers import Scorer
 from forensicspk.engine.scoring import Cell
 from forensicspk.errors import InputError
@@ -28,6 +29,7 @@ class Pairs:
 
     scores : (n, len(columns)). columns : which of the basis's scorers gave them.
     known, questioned : the measured conditions; pair p is known[rows[p, 0]] against questioned[rows[p, 1]].
+    likeness : (n, 2), from `channel_likeness`.
     """
 
     cell: Cell
@@ -37,15 +39,20 @@ class Pairs:
     known: Sequence[Condition]
     questioned: Sequence[Condition]
     rows: np.ndarray
+    likeness: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Weighed:
-    """contributions : (n, len(columns)) parts of the unbounded log10 LR. bounds : (n, 2). cllr : (n,)."""
+    """contributions : (n, len(columns)) parts of the unbounded log10 LR. bounds : (n, 2). cllr : (n,).
+
+    covered : (n,) whether the pair is like any that the calibration was tested on.
+    """
 
     contributions: np.ndarray
     bounds: np.ndarray
     cllr: np.ndarray
+    covered: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +72,8 @@ class Proof:
 class Basis(ABC):
     """`identity` holds all that its ratios depend on, beside the recordings."""
 
+    why_not_covered: str
+
     def __init__(self, scorers: Sequence[Scorer], *settings: object) -> None:
         self.scorers = scorers
         self.identity = (__version__, [scorer.key for scorer in scorers], settings)
@@ -77,7 +86,7 @@ class Basis(ABC):
         """Return which scorers can take part in the LR."""
         return np.ones(len(self.scorers), bool)
 
-    def why_unusable(self, inspections: Sequence[Inspection]) -> tuple[str, ...]:
+    def why_unusable(self, exhibits: Sequence[Examined]) -> tuple[str, ...]:
         """Return why this basis may not be used on these exhibits."""
         return ()
 

@@ -61,7 +61,8 @@ def score(
     if out:
         check_scores_path(out)
     known, questioned = (
-        list(map(Listed.of, read_manifest(path))) for path in (known_manifest, questioned_manifest)
+        list(map(Listed.of, read_manifest(path, files_needed=False)))
+        for path in (known_manifest, questioned_manifest)
     )
     table = tabulate(
         known, questioned, open_basis(system, True, progress), progress, out and resume_path(out)
@@ -84,6 +85,8 @@ def check_scores_path(path: Path) -> None:
     """Refuse to replace anything but an earlier table of scores, such as a manifest or a recording."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a CSV file to write.")
+    if not os.access(next(folder for folder in path.absolute().parents if folder.exists()), os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is read-only.")
     if path.is_file():
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             start = file.read(100)

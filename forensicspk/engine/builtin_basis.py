@@ -25,6 +25,11 @@ _NOT_VALIDATED = (
 
 
 class BuiltInBasis(Basis):
+    why_not_covered = (
+        "The built-in calibration has not been tested on this much damage, or on two recordings that have "
+        f"so much of it in common. {_REMEDY}"
+    )
+
     def __init__(self, scorers: Sequence[Scorer], combiner: str, folder: Path) -> None:
         super().__init__(
             scorers, combiner, [file_sha256(path) for path in sorted(folder.glob("calibration/*.npz"))]
@@ -43,14 +48,19 @@ class BuiltInBasis(Basis):
 
     def weigh(self, pairs: Pairs) -> Weighed:
         stored = self._stored(pairs)
-        damage = pair_damage(pairs.known, pairs.questioned, pairs.rows)
+        damage = pair_damage(pairs.known, pairs.questioned, pairs.rows, pairs.likeness)
         contributions = stored.fits()[0].contributions(self._all_scores(pairs), stored.design(damage))
         cllr = stored.scene_cllrs[stored.nearest_scenes(damage)].mean(1)
-        return Weighed(contributions[:, np.isin(self._columns, pairs.columns)], stored.bounds(damage), cllr)
+        return Weighed(
+            contributions[:, np.isin(self._columns, pairs.columns)],
+            stored.bounds(damage),
+            cllr,
+            stored.covers(damage),
+        )
 
     def prove(self, pair: Pairs) -> Proof:
         stored = self._stored(pair)
-        damage = pair_damage(pair.known, pair.questioned, pair.rows)
+        damage = pair_damage(pair.known, pair.questioned, pair.rows, pair.likeness)
         scenes = stored.nearest_scenes(damage)[0]
         trials = stored.trials(scenes)
         low, high = stored.bounds(damage)[0].tolist()
@@ -90,7 +100,4 @@ class BuiltInBasis(Basis):
             self._loaded[path] = StoredCalibration.load(path)
         if self._loaded[path].model_hashes.tolist() != [scorer.sha256 for scorer in scorers]:
             raise Uncalibrated(f"The stored calibration was fitted to other models than these. {_REMEDY}")
-        cell_damage = pair_damage([pairs.cell.known], [pairs.cell.questioned], np.zeros((1, 2), int))
-        if not self._loaded[path].covers(cell_damage[0]):
-            raise Uncalibrated(f"The built-in calibration has not been tested on this much damage. {_REMEDY}")
         return self._loaded[path]

@@ -13,11 +13,12 @@ from forensicspk.corpus.loading import load_speech, speech_key
 from forensicspk.corpus.population import Population
 from forensicspk.engine.catalogue import components
 from forensicspk.engine.damage import pair_damage
+from forensicspk.engine.likeness import channel_likeness
 from forensicspk.engine.population_basis import require_speakers
 from forensicspk.engine.population_trials import labels_of
 from forensicspk.engine.requests import Sex, System, TrainRequest
 from forensicspk.engine.scenes import Scene, Take, draw_round, render, usual_anchor
-from forensicspk.engine.scorers import CONDITION_MODEL, Scorer, load_scorers
+from forensicspk.engine.scorers import ESTIMATORS, Scorer, load_scorers
 from forensicspk.engine.scoring import Cell, represent_all
 from forensicspk.engine.stored_calibration import (
     STEP,
@@ -99,7 +100,7 @@ def score_scenes(
         (
             list(map(speech_key, population.entries, population.hashes)),
             [*background.noises, *(talker.active for talker in background.speech)],
-            file_sha256(CONDITION_MODEL),
+            list(map(file_sha256, ESTIMATORS)),
         )
     )
     rendered = cache(partial(render, speech=speech, background=background))
@@ -110,13 +111,23 @@ def score_scenes(
 
         return from_json(store.arrays(("take", material, take), compute)["json"].item(), list[Condition])
 
+    def cell(scene: Scene) -> Cell:
+        return Cell(usual_anchor(conditions(scene.known)), usual_anchor(conditions(scene.questioned)))
+
     def scores(scene: Scene, scorer: Scorer) -> np.ndarray:
         def compute() -> Arrays:
-            cell = Cell(usual_anchor(conditions(scene.known)), usual_anchor(conditions(scene.questioned)))
-            voices = represent_all([scorer], cell, rendered(scene.known), rendered(scene.questioned))
+            voices = represent_all([scorer], cell(scene), rendered(scene.known), rendered(scene.questioned))
             return {"scores": voices.scores([scorer.method])[..., 0]}
 
         return store.arrays(("scene", material, scene, scorer.key), compute)["scores"][*pairs.T]
+
+    def likeness(scene: Scene) -> np.ndarray:
+        def compute() -> Arrays:
+            return {
+                "likeness": channel_likeness(cell(scene), rendered(scene.known), rendered(scene.questioned))
+            }
+
+        return store.arrays(("likeness", material, scene), compute)["likeness"][*pairs.T]
 
     rounds = [draw_round(number, rng) for number in range(request.rounds)]
     names: list[str] = []
@@ -126,7 +137,9 @@ def score_scenes(
             progress("Scoring simulated cases", len(names), sum(map(len, rounds)))
             names.append(scene.name)
             columns.append([scores(scene, scorer) for scorer in scorers])
-            damage.append(pair_damage(conditions(scene.known), conditions(scene.questioned), pairs))
+            damage.append(
+                pair_damage(conditions(scene.known), conditions(scene.questioned), pairs, likeness(scene))
+            )
         rendered.cache_clear()
     by_method = {scorer.name: np.array([row[i] for row in columns]) for i, scorer in enumerate(scorers)}
     return SceneScores(names, by_method, np.array(damage), speakers[pairs], sessions[pairs])

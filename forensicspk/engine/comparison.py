@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from forensicspk.audio.speech import Speech
+from forensicspk.conditions.condition import Corrections
 from forensicspk.engine.basis import Basis, Proof
 from forensicspk.engine.exhibits import MOST_SCORED_S, Examined, as_sample, examine
 from forensicspk.engine.requests import CompareRequest, Exhibit
@@ -34,7 +35,10 @@ def compare(request: CompareRequest, use_cache: bool = True, progress: Progress 
     lr, reasons = None, outcomes.reasons[0, 0]
     if proof and not reasons:
         lr = _likelihood_ratio(outcomes, sum(share * each.deviations for share, each in proofs))
-        reasons = (*proof.shortcomings, *_missing_statements(request, proof))
+        shortcomings = proof.shortcomings or next(
+            (each.shortcomings for _, each in proofs if each.shortcomings), ()
+        )
+        reasons = (*shortcomings, *_missing_statements(request, proof))
         grade = "indicative" if reasons else "validated"
     return Comparison(
         request=request,
@@ -42,7 +46,7 @@ def compare(request: CompareRequest, use_cache: bool = True, progress: Progress 
         score=_number(outcomes.scores[0, 0]),
         lr=lr,
         reasons=reasons,
-        remarks=_remarks(known, questioned, basis, outcomes),
+        remarks=(*_corrected(request), *_remarks(known, questioned, basis, outcomes)),
         contributions=tuple(
             Contribution(scorer.name, _number(raw), float(part) if lr and fused else None)
             for scorer, raw, part, fused in zip(
@@ -114,6 +118,14 @@ def _missing_statements(request: CompareRequest, proof: Proof) -> list[str]:
         if proof.reference.kind == "built-in"
         else [lack for lack, given in statements.items() if not given]
     )
+
+
+def _corrected(request: CompareRequest) -> list[str]:
+    return [
+        f"The analyst corrected the measured condition of {exhibit.path.name}."
+        for exhibit in (*request.known, request.questioned)
+        if exhibit.corrections != Corrections()
+    ]
 
 
 def _remarks(known: Party, questioned: Party, basis: Basis, outcomes: Outcomes) -> tuple[str, ...]:

@@ -38,10 +38,19 @@ def pictures_of(
 
 
 def _scored(part: Examined, side: Side, cell: Cell, scorers: Sequence[Scorer]) -> Picture:
-    for scorer in () if why_unscorable([part.inspection], side) else scorers:
-        if mask := scorer.method.mask(part.scored, cell.setting(scorer.method, side), side):
-            return Picture(part.inspection, part.scored, mask, mask_is_scored=True)
-    return estimated_picture(part)
+    """Of several methods' masks, show the one that leaves out most."""
+    methods = [] if why_unscorable([part.inspection], side) else [scorer.method for scorer in scorers]
+    masks = [
+        mask for method in methods if (mask := method.mask(part.scored, cell.setting(method, side), side))
+    ]
+    if not masks:
+        return estimated_picture(part)
+    return Picture(
+        part.inspection,
+        part.scored,
+        min(masks, key=lambda mask: mask.reliability.mean()),
+        mask_is_scored=True,
+    )
 
 
 def estimated_picture(part: Examined) -> Picture:

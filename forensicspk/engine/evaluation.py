@@ -1,21 +1,28 @@
 """How well a system does on a labelled corpus."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
-from forensicspk.corpus.manifest import read_manifest
+from forensicspk.corpus.loading import load_entry
+from forensicspk.corpus.manifest import Entry, read_manifest
 from forensicspk.engine.batch import Listed, tabulate
 from forensicspk.engine.population_trials import labels_of
-from forensicspk.engine.requests import System
+from forensicspk.engine.requests import Sex, System
 from forensicspk.engine.results import Evaluation
 from forensicspk.engine.scorers import SEED, provenance
+from forensicspk.engine.sex import estimate_sex
 from forensicspk.engine.weighing import open_basis
 from forensicspk.errors import InputError
 from forensicspk.evidence import metrics
 from forensicspk.evidence.trials import Trials
 from forensicspk.evidence.validation import validate
+from forensicspk.parallel import map_items
 from forensicspk.progress import Progress, silent
 
 
@@ -24,12 +31,14 @@ def evaluate(manifest: Path, system: System, progress: Progress = silent) -> Eva
 
     A recording without a session counts as a session of its own.
     """
-    entries = read_manifest(manifest, ("path", "speaker"))
+    entries = _with_sexes(read_manifest(manifest, ("path", "speaker"), files_needed=False), progress)
     speakers, sessions = labels_of(entries)
+    if len({entry.speaker.casefold() for entry in entries}) <= speakers.max():
+        raise InputError(
+            f"{manifest} has speakers that differ only in letter case. Spell one person one way."
+        )
     sexes = np.array([entry.sex or "" for entry in entries])
-    counted = (sessions[:, None] != sessions) & (
-        (sexes[:, None] == sexes) | (sexes[:, None] == "") | (sexes == "")
-    )
+    counted = (sessions[:, None] != sessions) & (sexes[:, None] == sexes)
     _require_both_classes(manifest, (speakers[:, None] == speakers)[counted])
 
     basis = open_basis(system, True, progress)
@@ -79,6 +88,26 @@ def evaluate(manifest: Path, system: System, progress: Progress = silent) -> Eva
         failures=table.failures,
         provenance=provenance(basis.scorers, basis.files_read()),
     )
+
+
+def _with_sexes(entries: Sequence[Entry], progress: Progress) -> list[Entry]:
+    """Estimate the sex of each speaker who has none, as pairs of different sex flatter the figures."""
+
+    def estimate(entry: Entry) -> Sex | None:
+        with suppress(InputError):
+            speech = load_entry(entry)
+            return estimate_sex(speech) if speech.speech_s >= 1 else None
+        return None
+
+    sexes: dict[str, Sex] = {entry.speaker: entry.sex for entry in entries if entry.sex}
+    unstated = [entry for entry in entries if entry.speaker not in sexes]
+    votes: dict[str, list[Sex]] = defaultdict(list)
+    for entry, sex in zip(
+        unstated, map_items(estimate, unstated, "Estimating the sexes", progress), strict=True
+    ):
+        votes[entry.speaker] += [sex] if sex else []
+    sexes |= {speaker: mode(cast) for speaker, cast in votes.items() if cast}
+    return [replace(entry, sex=entry.sex or sexes.get(entry.speaker)) for entry in entries]
 
 
 def _ranked(scores: np.ndarray) -> np.ndarray:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
+import numpy as np
+
 from forensicspk.audio.intake import read_recording
-from forensicspk.audio.labels import read_phones
+from forensicspk.audio.labels import EVERY_LABEL, read_phones
 from forensicspk.audio.recording import Finding, Recording
 from forensicspk.audio.selection import select_speech
 from forensicspk.audio.speech import Speech, join, thinned
@@ -17,6 +19,7 @@ from forensicspk.engine.diarisation import seems_several_speakers
 from forensicspk.engine.requests import Exhibit
 from forensicspk.engine.results import Inspection
 from forensicspk.engine.scoring import HeldSample, nearest_anchor, put_through
+from forensicspk.features.copies import loudness_changes
 from forensicspk.progress import Progress, silent
 
 # More speech than this costs time and memory, and no longer moves a score.
@@ -31,8 +34,16 @@ SEVERAL_SPEAKERS = Finding(
 
 @dataclass(frozen=True, eq=False)
 class Examined:
+    """origin : names the sound's source, which two channels with the same sound share."""
+
     inspection: Inspection
     speech: Speech
+    origin: str = ""
+    one_speaker: bool = False
+
+    @cached_property
+    def loudness(self) -> np.ndarray:
+        return loudness_changes(self.speech)
 
     @cached_property
     def scored(self) -> Speech:
@@ -57,7 +68,9 @@ def examine(
     source = recording.source(1 if undecided else exhibit.channel)
     phones = read_phones(exhibit.phones) if exhibit.phones else ()
     speech = select_speech(recording, source.number, exhibit.segments, phones, progress)
-    crowded = not (exhibit.segments or exhibit.one_speaker) and seems_several_speakers(speech)
+    # Segments of every label, or of all but an excluded part, choose no speaker.
+    decided = exhibit.one_speaker or any(segment.label != EVERY_LABEL for segment in exhibit.segments)
+    crowded = not decided and seems_several_speakers(speech)
     inspection = Inspection(
         path=exhibit.path,
         sha256=recording.sha256,
@@ -70,7 +83,8 @@ def examine(
         findings=(*recording.findings, *([SEVERAL_SPEAKERS] if crowded else [])),
         condition=measure(speech, exhibit.corrections),
     )
-    return Examined(inspection, speech)
+    origin = f"{recording.sha256} {source.number if recording.needs_choice else 0}"
+    return Examined(inspection, speech, origin, exhibit.one_speaker)
 
 
 def exhibit_of(entry: Entry) -> Exhibit:

@@ -2,33 +2,36 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
+from forensicspk.audio.speech import FRAMES_PER_S
 from forensicspk.conditions.condition import Channel
 from forensicspk.conditions.wording import describe
 from forensicspk.corpus.cache import Cache
-from forensicspk.corpus.loading import load_entry
 from forensicspk.corpus.population import Population
 from forensicspk.engine.basis import Basis, Pairs, Proof, Uncalibrated, Weighed
-from forensicspk.engine.population_samples import Member, Store
+from forensicspk.engine.exhibits import Examined
+from forensicspk.engine.population_samples import Member, Store, read_members
 from forensicspk.engine.population_trials import Rehearsal, labels_of, rehearse
 from forensicspk.engine.requests import Sex
-from forensicspk.engine.results import Inspection, Reference
+from forensicspk.engine.results import Reference
 from forensicspk.engine.scorers import SEED, Scorer
 from forensicspk.engine.scoring import Cell
-from forensicspk.engine.sex import estimate_sex
 from forensicspk.evidence import calibration, metrics
 from forensicspk.evidence.trials import Trials
 from forensicspk.evidence.validation import supported_bounds, validate
+from forensicspk.features.copies import share_sound
 from forensicspk.methods.base import Method
-from forensicspk.parallel import map_items
 from forensicspk.progress import Progress
 
 LEAST_SPEAKERS = 15
-LEAST_MEMBER_SPEECH_S = 2.5
 
+# How much more alike a case's channels may be than any two of the population's.
+_LIKENESS_REACH = 0.4
+
+_AMPLE_SPEECH_S = 20
 _SEX_NAMES = {"f": "female", "m": "male"}
 
 
@@ -43,6 +46,11 @@ class _Fitted:
 
 
 class PopulationBasis(Basis):
+    why_not_covered = (
+        "The two recordings share an unusual channel, which makes strangers sound alike and which the "
+        "matched population lacks. Correct the conditions, or use a population recorded through that channel."
+    )
+
     def __init__(
         self,
         scorers: Sequence[Scorer],
@@ -54,20 +62,18 @@ class PopulationBasis(Basis):
         super().__init__(scorers, combiner, population.fingerprint)
         self._combiner = combiner
         self._population = population
-        self._store = Store(Cache() if use_cache else None)
         self._progress = progress
-        self._with_sexes = cache(self._estimate_sexes)
-        self._members = cache(self._measure_members)
+        self._everyone = read_members(population, Store(Cache() if use_cache else None), progress)
         self._rehearsal = lru_cache(64)(self._rehearse)
         self._fitted = lru_cache(64)(self._fit)
 
-    def why_unusable(self, inspections: Sequence[Inspection]) -> tuple[str, ...]:
-        speakers = dict(zip(self._population.hashes, self._population.entries, strict=True))
+    def why_unusable(self, exhibits: Sequence[Examined]) -> tuple[str, ...]:
         return tuple(
-            f"{inspection.path.name} is also in the population, as speaker "
-            f"{speakers[inspection.sha256].speaker}. Remove that speaker from the population."
-            for inspection in inspections
-            if inspection.sha256 in speakers
+            f"{exhibit.inspection.path.name} is also in the population, as speaker {member.entry.speaker}. "
+            "Remove that speaker from the population."
+            for exhibit in exhibits
+            for member in self._everyone
+            if _is_copy(exhibit, member)
         )
 
     def methods(self, cell: Cell, sex: Sex) -> list[Method]:
@@ -89,6 +95,7 @@ class PopulationBasis(Basis):
             contributions,
             np.tile(supported_bounds(fitted.trials, fitted.log10_lrs), (count, 1)),
             np.full(count, cllr),
+            self._covers(pairs),
         )
 
     def prove(self, pair: Pairs) -> Proof:
@@ -98,18 +105,28 @@ class PopulationBasis(Basis):
         score = fitted.combine(pair.scores)[0]
         draws = [draw(score) for draw in calibration.bootstrap(fitted.trials, rng)]
         low, high = np.percentile(draws, [2.5, 97.5]) - fitted.calibration(score)
+        at_hand_s = float(np.median([member.condition.speech_s for member in self._members(pair.sex)]))
+        known, questioned = (
+            replace(side, speech_s=min(side.speech_s, at_hand_s))
+            for side in (pair.cell.known, pair.cell.questioned)
+        )
         reference = Reference(
             kind="starter" if population.is_starter else "population",
             name=population.name,
             fingerprint=population.fingerprint,
             speakers=fitted.trials.n_speakers,
             recordings=len(self._members(pair.sex)),
-            conditions=f"Known: {describe(pair.cell.known)}. Questioned: {describe(pair.cell.questioned)}.",
+            conditions=f"Known: {describe(known)}. Questioned: {describe(questioned)}.",
         )
         shortcomings = []
         if population.is_starter:
             shortcomings.append(
                 "The starter population is read speech, for learning. Use one that suits the case."
+            )
+        if at_hand_s < min(max(pair.cell.known.speech_s, pair.cell.questioned.speech_s) / 2, _AMPLE_SPEECH_S):
+            shortcomings.append(
+                f"The population's recordings hold only about {at_hand_s:.0f} s of speech, much less than "
+                "this case's. Use longer ones, or select less speech."
             )
         if validation.cllr_interval[1] >= 1:
             shortcomings.append(
@@ -118,28 +135,12 @@ class PopulationBasis(Basis):
             )
         return Proof(reference, validation, np.array([min(low, 0), max(high, 0)]), tuple(shortcomings))
 
-    def _measure_members(self, sex: Sex) -> list[Member]:
-        chosen = self._with_sexes().of_sex(sex)
-        recordings = list(zip(chosen.entries, chosen.hashes, strict=True))
-        members = map_items(
-            lambda item: Member.measured(*item, self._store),
-            recordings,
-            "Reading the population",
-            self._progress,
-        )
-        return [member for member in members if member.condition.speech_s >= LEAST_MEMBER_SPEECH_S]
+    def _covers(self, pairs: Pairs) -> np.ndarray:
+        excess = pairs.likeness[:, 0] - _LIKENESS_REACH
+        return excess <= (self._rehearsal(pairs.cell, pairs.sex).most_likeness() if excess.max() > 0 else 0)
 
-    def _estimate_sexes(self) -> Population:
-        """Return the population with an estimate for each speaker whose sex it does not give."""
-        entries = self._population.entries
-        unstated = {entry.speaker: entry for entry in entries if entry.sex is None}
-        estimates = map_items(
-            lambda entry: estimate_sex(load_entry(entry, self._store.cache)), list(unstated.values())
-        )
-        sexes = dict(zip(unstated, estimates, strict=True))
-        return replace(
-            self._population, entries=tuple(replace(e, sex=e.sex or sexes[e.speaker]) for e in entries)
-        )
+    def _members(self, sex: Sex) -> list[Member]:
+        return [member for member in self._everyone if member.entry.sex == sex]
 
     def _rehearse(self, cell: Cell, sex: Sex) -> Rehearsal:
         members = self._members(sex)
@@ -147,7 +148,7 @@ class PopulationBasis(Basis):
         for condition in (cell.known, cell.questioned):
             if np.mean([_is_worse(member.condition.channel, condition.channel) for member in members]) > 0.5:
                 raise Uncalibrated(
-                    "Most of the population is more filtered or noisier than this case, so it cannot be "
+                    "Most of the population is more damaged than this case, so it cannot be "
                     "matched to it. Use a population of better recordings."
                 )
         return rehearse(self.scorers, members, cell, self._progress)
@@ -161,6 +162,13 @@ class PopulationBasis(Basis):
         if self._combiner == "neural" and len(columns) > 1:
             combine, trials = _neurally_combined(trials)
         return _Fitted(trials, combine, calibration.calibrate(trials), calibration.cross_validate(trials))
+
+
+def _is_copy(exhibit: Examined, member: Member) -> bool:
+    """Find the same file, or one saved again. Only recordings of like length are searched, for speed."""
+    if abs(len(member.loudness) - len(exhibit.speech.active)) > FRAMES_PER_S:
+        return exhibit.inspection.sha256 == member.sha256
+    return exhibit.inspection.sha256 == member.sha256 or share_sound(exhibit.loudness, member.loudness)
 
 
 def _repeat_speakers(speakers: np.ndarray, sessions: np.ndarray) -> int:
@@ -177,19 +185,16 @@ def require_speakers(count: int, sex: Sex) -> None:
 
 def _is_worse(own: Channel, wanted: Channel) -> bool:
     """Say whether a recording has already lost clearly more than the case has."""
-    narrower = own.band_hz[1] < 0.8 * wanted.band_hz[1]
-    return narrower or own.snr_db < min(wanted.snr_db - 6, 18)
+    narrower = own.band_hz[1] < 0.8 * wanted.band_hz[1] or own.band_hz[0] > wanted.band_hz[0] + 350
+    distorted = own.rt60_s > wanted.rt60_s + 0.5 or own.clipped_share > wanted.clipped_share + 0.05
+    return narrower or distorted or own.snr_db < min(wanted.snr_db - 6, 18)
 
 
 def _neurally_combined(trials: Trials) -> tuple[Callable[[np.ndarray], np.ndarray], Trials]:
     """Return the combiner fitted to everyone, and the trials scored by its cross-validated output."""
-    from forensicspk.evidence.combiner import fit_neural
+    from forensicspk.evidence.combiner import cross_validate_neural, fit_neural
 
-    rng, same = np.random.default_rng(SEED), trials.same
-    combined = np.zeros((len(same), 1))
-    training, fold_of_trial = trials.folds(5)
-    for fold, rows in enumerate(training):
-        tested = fold_of_trial == fold
-        combined[tested, 0] = fit_neural(trials.scores[rows], same[rows], rng)(trials.scores[tested])
-    network = fit_neural(trials.scores, same, rng)
-    return lambda scores: network(scores)[:, None], Trials(combined, trials.speakers, trials.sessions)
+    rng = np.random.default_rng(SEED)
+    combined = Trials(cross_validate_neural(trials, rng)[:, None], trials.speakers, trials.sessions)
+    network = fit_neural(trials.scores, trials.same, rng)
+    return lambda scores: network(scores)[:, None], combined

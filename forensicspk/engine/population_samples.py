@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import combinations, groupby
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,18 @@ from forensicspk.conditions.measure import measure
 from forensicspk.corpus.cache import Cache
 from forensicspk.corpus.loading import load_entry, speech_key
 from forensicspk.corpus.manifest import Entry
+from forensicspk.corpus.population import Population
 from forensicspk.engine.scorers import CONDITION_MODEL
 from forensicspk.engine.scoring import Match, Sample, nearest_anchor, put_through
+from forensicspk.engine.sex import estimate_sex
+from forensicspk.errors import InputError
+from forensicspk.features.copies import loudness_changes, share_sound
 from forensicspk.methods.base import Side
+from forensicspk.parallel import map_items
+from forensicspk.progress import Progress
 from forensicspk.storage import Arrays, file_sha256, from_json, nested, section, to_json
+
+LEAST_MEMBER_SPEECH_S = 2.5
 
 
 class Store:
@@ -38,19 +47,44 @@ class Member:
     entry: Entry
     sha256: str
     condition: Condition
+    loudness: np.ndarray
     store: Store
 
     @classmethod
     def measured(cls, entry: Entry, sha256: str, store: Store) -> "Member":
         def compute() -> Arrays:
-            return {"json": np.array(to_json(measure(load_entry(entry, store.cache))))}
+            speech = load_entry(entry, store.cache)
+            return {
+                "json": np.array(to_json(measure(speech))),
+                "loudness": loudness_changes(speech).astype(np.float32),
+            }
 
-        stored = store.arrays(("condition", speech_key(entry, sha256)), compute)
-        return cls(entry, sha256, from_json(stored["json"].item(), Condition), store)
+        stored = store.arrays(("member", speech_key(entry, sha256)), compute)
+        return cls(entry, sha256, from_json(stored["json"].item(), Condition), stored["loudness"], store)
 
     @property
     def key(self) -> tuple:
         return speech_key(self.entry, self.sha256)
+
+
+def read_members(population: Population, store: Store, progress: Progress) -> list[Member]:
+    """Return the recordings that hold enough speech, with an estimate for each sex that is not given."""
+    recordings = list(zip(population.entries, population.hashes, strict=True))
+    measured = map_items(
+        lambda item: Member.measured(*item, store), recordings, "Reading the population", progress
+    )
+    members = [member for member in measured if member.condition.speech_s >= LEAST_MEMBER_SPEECH_S]
+    for _, theirs in groupby(members, lambda member: member.entry.speaker):
+        for first, second in combinations(theirs, 2):
+            if first.entry.session != second.entry.session and share_sound(first.loudness, second.loudness):
+                raise InputError(
+                    f"In the population, “{first.entry.name}” and “{second.entry.name}” hold the same "
+                    "sound but count as two sessions. Remove one."
+                )
+    unstated = {member.entry.speaker: member.entry for member in members if member.entry.sex is None}
+    estimates = map_items(lambda entry: estimate_sex(load_entry(entry, store.cache)), list(unstated.values()))
+    sexes = dict(zip(unstated, estimates, strict=True))
+    return [replace(m, entry=replace(m.entry, sex=m.entry.sex or sexes[m.entry.speaker])) for m in members]
 
 
 class _NotArrays(Exception):

@@ -1,13 +1,15 @@
 """Score a population against itself in one cell, with back ends that never saw the speakers they score."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from forensicspk.corpus.manifest import Entry
+from forensicspk.engine.likeness import channel_likeness
 from forensicspk.engine.population_samples import Member, PopulationSample
 from forensicspk.engine.scorers import SEED, Scorer
 from forensicspk.engine.scoring import Cell, Voices, represent_all
@@ -27,10 +29,14 @@ _MOST_EXCERPTS = 3
 
 @dataclass(frozen=True, eq=False)
 class Rehearsal:
-    """The population's trials in one cell, and the methods with back ends fitted to all of it."""
+    """The population's trials in one cell, and the methods with back ends fitted to all of it.
+
+    most_likeness : gives the greatest `channel_likeness` among its pairs, which few cases need.
+    """
 
     trials: Trials
     methods: list[Method]
+    most_likeness: Callable[[], float]
 
 
 def rehearse(
@@ -41,14 +47,22 @@ def rehearse(
     sources = np.repeat(np.arange(len(members)), excerpts)
     pairs = _pairs(speakers, sessions, sources)
 
+    known_samples = [PopulationSample(member, cell.known, 1.0) for member in members]
+    questioned_samples = [
+        PopulationSample(member, cell.questioned, index / _MOST_EXCERPTS)
+        for member in members
+        for index in range(excerpts)
+    ]
+
     def voices(chosen: Sequence[Scorer]) -> Voices:
-        known = [PopulationSample(member, cell.known, 1.0) for member in members]
-        questioned = [
-            PopulationSample(member, cell.questioned, index / _MOST_EXCERPTS)
-            for member in members
-            for index in range(excerpts)
-        ]
-        return represent_all(chosen, cell, known, questioned, "Matching the population to the case", progress)
+        stage = "Matching the population to the case"
+        return represent_all(chosen, cell, known_samples, questioned_samples, stage, progress)
+
+    @cache
+    def most_likeness() -> float:
+        return float(
+            np.percentile(channel_likeness(cell, known_samples, questioned_samples)[*pairs.T, 0], 99.9)
+        )
 
     learners = [scorer for scorer in scorers if scorer.method.has_back_end]
     others = [scorer for scorer in scorers if not scorer.method.has_back_end]
@@ -69,15 +83,14 @@ def rehearse(
         scores |= members[0].store.arrays(key, score_others)
     sides = np.column_stack([pairs[:, 0], sources[pairs[:, 1]]])
     columns = np.column_stack([scores[scorer.name] for scorer in scorers])
-    return Rehearsal(Trials(columns, speakers[sides], sessions[sides]), list(methods.values()))
+    return Rehearsal(Trials(columns, speakers[sides], sessions[sides]), list(methods.values()), most_likeness)
 
 
 def labels_of(entries: Sequence[Entry]) -> tuple[np.ndarray, np.ndarray]:
     """Return the speakers and the sessions as integers. Without a session, a recording is its own."""
     speakers = np.unique([entry.speaker for entry in entries], return_inverse=True)[1]
-    occasions = np.unique([entry.session.casefold() or entry.name for entry in entries], return_inverse=True)[
-        1
-    ]
+    names = [entry.session.casefold() or entry.name for entry in entries]
+    occasions = np.unique(names, return_inverse=True)[1]
     return speakers, np.unique(speakers * len(entries) + occasions, return_inverse=True)[1]
 
 

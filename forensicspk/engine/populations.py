@@ -19,7 +19,8 @@ from forensicspk.corpus.population import (
     read_unchecked,
 )
 from forensicspk.engine.models import check_name
-from forensicspk.engine.population_basis import LEAST_MEMBER_SPEECH_S, LEAST_SPEAKERS
+from forensicspk.engine.population_basis import LEAST_SPEAKERS
+from forensicspk.engine.population_samples import LEAST_MEMBER_SPEECH_S
 from forensicspk.errors import InputError
 from forensicspk.features.copies import loudness_changes, share_sound
 from forensicspk.parallel import map_items

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from forensicspk.conditions.condition import Condition
-from forensicspk.engine.exhibits import SEVERAL_SPEAKERS
+from forensicspk.engine.exhibits import SEVERAL_SPEAKERS, Examined, as_sample
 from forensicspk.engine.results import Inspection
-from forensicspk.engine.scoring import Cell
+from forensicspk.engine.scorers import built_in_scorer
+from forensicspk.engine.scoring import Cell, nearest_anchor, represent_all
 from forensicspk.methods.base import Side
 
 # The damage that the calibration has been tested on.
@@ -13,7 +14,12 @@ LEAST_SPEECH_S = {"known": 2.5, "questioned": 1.2}
 LEAST_BANDWIDTH_HZ = 950
 LEAST_SNR_DB = -8
 MOST_RT60_S = 1.5
-MOST_CLIPPED_SHARE = 0.5
+MOST_CLIPPED_SHARE = 0.25
+HIGHEST_LOW_CUT_HZ = 750
+
+# A gmm-svm score that most strangers fall below, and hardly any speaker against themselves.
+_STRANGER_SCORE = 1.0
+_TELLING_SPEECH_S = 6
 
 SHARED_SOUND = (
     "The two recordings hold the same stretch of sound, so one is a copy of the other or of a part of it. "
@@ -42,6 +48,28 @@ def why_unscorable(inspections: Sequence[Inspection], side: Side) -> tuple[str, 
     return tuple(reasons)
 
 
+def why_not_one_voice(parts: Sequence[Examined]) -> tuple[str, ...]:
+    """Return which of a speaker's recordings sounds like someone else than the longest one does."""
+    telling = [part for part in parts if part.speech.speech_s >= _TELLING_SPEECH_S]
+    if len(telling) < 2 or all(part.one_speaker for part in parts):
+        return ()
+    longest, *others = sorted(telling, key=lambda part: -part.speech.speech_s)
+    scorer, first = built_in_scorer("gmm-svm"), as_sample([longest])
+    for other in others:
+        second = as_sample([other])
+        cell = Cell(nearest_anchor(first.condition), nearest_anchor(second.condition))
+        if (
+            represent_all([scorer], cell, [first], [second]).scores([scorer.method])[0, 0, 0]
+            < _STRANGER_SCORE
+        ):
+            return (
+                f"{longest.inspection.path.name} and {other.inspection.path.name} are both given as the "
+                "known speaker, but sound like two people. Remove one, or listen and state for each that one "
+                "person speaks.",
+            )
+    return ()
+
+
 def why_uncovered(condition: Condition, side: Side) -> tuple[str, ...]:
     """Return why one side's score cannot be calibrated."""
     channel = condition.channel
@@ -53,6 +81,13 @@ def why_uncovered(condition: Condition, side: Side) -> tuple[str, ...]:
         f"is too distorted: {channel.clipped_share:.0%} is clipped; the limit is {MOST_CLIPPED_SHARE:.0%}": (
             channel.clipped_share > MOST_CLIPPED_SHARE
         ),
+    }
+    low_hz, high_hz = channel.band_hz
+    kept_hz = high_hz - low_hz - sum(top - bottom for bottom, top in channel.notches_hz)
+    faults |= {
+        f"lacks all below {low_hz:.0f} Hz; the limit is {HIGHEST_LOW_CUT_HZ} Hz": low_hz > HIGHEST_LOW_CUT_HZ,
+        f"keeps only {kept_hz:.0f} Hz of the spectrum; the limit is {LEAST_BANDWIDTH_HZ} Hz": kept_hz
+        < LEAST_BANDWIDTH_HZ,
     }
     remedy = "Select its better parts, or obtain a better recording."
     return tuple(f"The {side} recording {fault}. {remedy}" for fault, applies in faults.items() if applies)

@@ -1,12 +1,12 @@
 """Simulated casework: a population on random equipment, in random channels and real noise."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forensicspk.audio.speech import Speech
+from forensicspk.audio.speech import RATE, Speech
 from forensicspk.conditions.condition import CLEAN_SNR_DB, Channel, Codec, Condition, Noise
 from forensicspk.conditions.measure import measure
 from forensicspk.conditions.reproduce import reproduce
@@ -73,6 +73,15 @@ _ROUNDS = (
         (Channel(snr_db=5, noise=_BABBLE), _telephone(Codec("g711", 64_000), 20), Channel(snr_db=9)),
     ),
 )
+# For each round, a channel that is likely to make two strangers sound alike.
+_SHARED = (
+    Channel((500.0, 2500.0)),
+    replace(_telephone(None), clipped_share=0.1),
+    Channel(snr_db=5),
+    Channel(clipped_share=0.22),
+    replace(_telephone(Codec("amr-nb", 5900), 12), band_hz=(600.0, 3400.0)),
+    Channel(snr_db=14, rt60_s=0.8, codec=Codec("opus", 8000)),
+)
 # In the other takes each recording keeps its own microphone, as happens in casework too.
 _NEW_EQUIPMENT_CHANCE = 0.7
 
@@ -87,17 +96,27 @@ class Take:
 
 
 @dataclass(frozen=True)
+class SharedTake(Take):
+    """Every recording, on both sides, has the one microphone, room and source of noise that `rig` seeds."""
+
+    rig: int
+
+
+@dataclass(frozen=True)
 class Scene:
     known: Take
     questioned: Take
 
     @property
     def name(self) -> str:
-        return f"Known: {describe(self.known.condition)}. Questioned: {describe(self.questioned.condition)}."
+        return (
+            f"Known: {describe(self.known.condition)}. Questioned: {describe(self.questioned.condition)}."
+            + (" One microphone and room for all." if isinstance(self.known, SharedTake) else "")
+        )
 
 
 def draw_round(number: int, rng: np.random.Generator) -> list[Scene]:
-    """Return a dozen scenes, which share takes to save work. The first is undamaged."""
+    """Return fifteen scenes, which share takes to save work. The first is undamaged."""
 
     def take(channel: Channel, speech_s: float) -> Take:
         return Take(
@@ -116,24 +135,51 @@ def draw_round(number: int, rng: np.random.Generator) -> list[Scene]:
     return [
         *(Scene(clean, each) for each in questioned),
         *(Scene(damaged, each) for each in (*questioned[:3], questioned[6])),
+        *_shared_scenes(number, rng.spawn(1)[0]),
     ]
+
+
+def _shared_scenes(number: int, rng: np.random.Generator) -> Iterator[Scene]:
+    home = Channel(snr_db=rng.uniform(12, 30), rt60_s=rng.uniform(0.2, 0.5))
+    for channel in (_SHARED[number % len(_SHARED)], random_channel(rng), home):
+        rig, *seeds = rng.integers(2**32, size=3).tolist()
+        lengths_s = float(rng.choice([8, 15, 22])), float(rng.choice([4, 8, 10]))
+        yield Scene(
+            *(
+                SharedTake(Condition(channel, s), True, seed, rig)
+                for s, seed in zip(lengths_s, seeds, strict=True)
+            )
+        )
 
 
 def render(take: Take, speech: Sequence[Speech], background: Background) -> list[HeldSample]:
     """Return each recording as it would arrive in this take, with its condition measured blind."""
     talkers = [talker.samples for talker in background.speech]
 
+    def noise_of(length: int, rng: np.random.Generator) -> np.ndarray:
+        return random_noise(background.noises, talkers, length, take.condition.channel.noise.kind, rng)
+
+    common = noise_of(60 * RATE, np.random.default_rng(take.rig)) if isinstance(take, SharedTake) else None
+
     def one(index: int) -> HeldSample:
         rng = np.random.default_rng([take.seed, index])
         excerpt = speech[index].excerpt(take.condition.speech_s * rng.uniform(0.85, 1.2), rng.random())
+
+        def surroundings() -> np.random.Generator:
+            return np.random.default_rng(take.rig) if isinstance(take, SharedTake) else rng
+
         if take.new_equipment:
-            excerpt = random_equipment(excerpt, rng)
+            excerpt = random_equipment(excerpt, surroundings())
         channel, noise = take.condition.channel, None
         if channel.snr_db < CLEAN_SNR_DB:
             channel = replace(channel, snr_db=channel.snr_db + rng.uniform(-2, 2))
-            noise = random_noise(background.noises, talkers, len(excerpt.samples), channel.noise.kind, rng)
+            noise = (
+                noise_of(len(excerpt.samples), rng)
+                if common is None
+                else np.roll(common, rng.integers(len(common)))
+            )
         if channel != Channel():
-            excerpt = as_received(reproduce(excerpt, channel, rng, noise))
+            excerpt = as_received(reproduce(excerpt, channel, surroundings(), noise))
         return HeldSample(excerpt, measure(excerpt))
 
     return map_items(one, range(len(speech)))

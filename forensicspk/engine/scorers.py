@@ -19,8 +19,8 @@ from forensicspk.storage import file_sha256, load_arrays
 
 BUILT_IN = RESOURCES / "builtin"
 CONDITION_MODEL = BUILT_IN / "conditions.npz"
-# These measure the condition, the sex and the number of speakers, whatever the method.
-ESTIMATORS = (CONDITION_MODEL, BUILT_IN / "network.npz")
+# These measure conditions, sex, the number of speakers and the channels' likeness, whatever the method.
+ESTIMATORS = (CONDITION_MODEL, BUILT_IN / "network.npz", BUILT_IN / "gmm-svm.npz")
 SEED = 0
 
 _PACKAGES = ("av", "numba", "numpy", "onnxruntime", "scipy", "soundfile", "soxr")
@@ -51,6 +51,8 @@ def trained_folder(system: System) -> Path:
 def load_scorers(system: System) -> tuple[Scorer, ...]:
     """Return the system's methods. A fusion goes without its neural part if there is no model."""
     check_option_names(system.method, system.options)
+    if system.model and not system.model.is_file():
+        raise InputError(f"There is no speaker model {system.model}.")
     parts, scorers = components(system.method), []
     for name, kind in parts.items():
         options = parse_options(kind.Options, system.options)
@@ -68,8 +70,12 @@ def load_scorers(system: System) -> tuple[Scorer, ...]:
 
 
 @cache
+def built_in_scorer(name: str) -> Scorer:
+    return load_scorers(System(name))[0]
+
+
 def built_in_method(name: str) -> Any:
-    return load_scorers(System(name))[0].method
+    return built_in_scorer(name).method
 
 
 def provenance(scorers: Sequence[Scorer], calibrations: Sequence[Path]) -> Provenance:

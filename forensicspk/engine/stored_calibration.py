@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from forensicspk.engine.damage import DAMAGE_KINDS
+from forensicspk.engine.damage import REFINEMENTS
 from forensicspk.engine.requests import Sex
 from forensicspk.evidence.conditional import ConditionalCalibration
 from forensicspk.evidence.trials import Trials
@@ -18,7 +18,7 @@ STEP = 0.05
 WITHHELD = -128
 
 NEAREST_SCENES = 3
-_REACH = 0.3
+_REACH = 0.25
 
 
 def calibration_path(folder: Path, methods: Sequence[str], sex: Sex) -> Path:
@@ -71,9 +71,9 @@ class StoredCalibration:
         """Return the fit's input. It is never asked to reach beyond the damage that it has seen."""
         return standardised_damage(damage.clip(*self.damage_range), self.damage_mean, self.damage_scale)
 
-    def covers(self, damage: np.ndarray) -> bool:
-        """Say whether each kind of damage is within reach of what the scenes held."""
-        return bool((damage - self.damage_range[1])[:DAMAGE_KINDS].max() <= _REACH)
+    def covers(self, damage: np.ndarray) -> np.ndarray:
+        """Say for each pair whether every kind of its damage is within reach of some scene's."""
+        return (damage - self.scene_damage.max(0))[:, :-REFINEMENTS].max(1) <= _REACH
 
     def nearest_scenes(self, damage: np.ndarray) -> np.ndarray:
         return np.argsort(self._distances(damage), axis=1)[:, :NEAREST_SCENES]

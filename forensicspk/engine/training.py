@@ -35,6 +35,8 @@ def train(request: TrainRequest, progress: Progress = silent) -> list[Path]:
     kinds = {part: kind for name in names for part, kind in components(name).items() if not kind.needs_model}
     if not kinds:
         raise InputError(f"{names[0]} uses a model of your own, and has nothing to train.")
+    if request.keep_models and not request.population:
+        raise InputError("Keeping the models leaves only the calibration to fit, which needs a population.")
     population = request.population and _other_speakers(request.population, request.background, progress)
     background = load_background(request.background, request.noise, progress)
     fits: dict[str, Fit] = (

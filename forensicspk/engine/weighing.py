@@ -19,6 +19,7 @@ from forensicspk.engine.basis import Basis, Pairs, Uncalibrated
 from forensicspk.engine.builtin_basis import BuiltInBasis
 from forensicspk.engine.catalogue import FusionOptions, parse_options
 from forensicspk.engine.exhibits import Examined, as_sample
+from forensicspk.engine.likeness import channel_likeness
 from forensicspk.engine.population_basis import PopulationBasis
 from forensicspk.engine.requests import Sex, System
 from forensicspk.engine.scorers import load_scorers, trained_folder
@@ -45,12 +46,12 @@ class Party:
     def __init__(self, parts: Sequence[Examined], side: Side, basis: Basis, sex: Sex | None = None) -> None:
         self.inspections = tuple(part.inspection for part in parts)
         self.sample = as_sample(parts)
-        self.unscorable = refusals.why_unscorable(self.inspections, side)
+        self.unscorable = refusals.why_unscorable(self.inspections, side) or refusals.why_not_one_voice(parts)
         self.uncalibrated = (
             *refusals.why_uncovered(self.sample.condition, side),
-            *basis.why_unusable(self.inspections),
+            *basis.why_unusable(parts),
         )
-        self.sources = {(inspection.sha256, inspection.channel) for inspection in self.inspections}
+        self.sources = {part.origin for part in parts}
         needs_sex = side == "questioned" and sex is None and not self.unscorable
         self.sex = estimate_sex(self.sample.recorded) if needs_sex else sex
 
@@ -95,6 +96,10 @@ class Outcomes:
     def decline(self, known: Sequence[int], questioned: Sequence[int], reasons: tuple[str, ...]) -> None:
         for pair in product(known, questioned) if reasons else ():
             self.reasons[pair] = tuple(dict.fromkeys(self.reasons[pair] + reasons))
+
+    def decline_pairs(self, known: np.ndarray, questioned: np.ndarray, reason: str) -> None:
+        for i, j in zip(known, questioned, strict=True):
+            self.decline([i], [j], (reason,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,23 +173,25 @@ def _weigh_cell(
         return
 
     conditions = [[sample.condition for sample in side] for side in (known_samples, questioned_samples)]
+    likeness = channel_likeness(cell, known_samples, questioned_samples)
     for scorers, local in _by_available_scores(np.isfinite(raw) & basis.fusible(cell, sex)):
         i, j = np.take(rows.indices, local[:, 0]), np.take(columns.indices, local[:, 1])
-        pairs = Pairs(cell, sex, raw[*local.T][:, scorers], scorers, conditions[0], conditions[1], local)
+        scores = raw[*local.T][:, scorers]
+        pairs = Pairs(cell, sex, scores, scorers, conditions[0], conditions[1], local, likeness[*local.T])
         try:
             if not scorers:
                 raise Uncalibrated(WITHHELD)
             weighed = basis.weigh(pairs)
         except Uncalibrated as refusal:
-            for row, column in zip(i, j, strict=True):
-                outcomes.decline([row], [column], (str(refusal),))
+            outcomes.decline_pairs(i, j, str(refusal))
             continue
+        outcomes.decline_pairs(i[~weighed.covered], j[~weighed.covered], basis.why_not_covered)
         share = shares[*local.T]
         outcomes.contributions[i[:, None], j[:, None], scorers] += share[:, None] * weighed.contributions
         outcomes.fused[i[:, None], j[:, None], scorers] = True
         outcomes.bounds[i, j] += share[:, None] * weighed.bounds
         outcomes.cllr[i, j] += share * weighed.cllr
-        if outcomes.cllr.size == 1:
+        if outcomes.cllr.size == 1 and weighed.covered[0]:
             outcomes.calibrated.append((float(share[0]), pairs))
 
 
@@ -206,5 +213,6 @@ def _decline_shared_recordings(
         if (one_file or supportive[i, j]) and not (first.unscorable or second.unscorable):
             if share_sound(first.loudness, second.loudness):
                 outcomes.decline([i], [j], (refusals.SHARED_SOUND,))
+                outcomes.raw[i, j] = np.nan
             elif one_file:
                 outcomes.decline([i], [j], (refusals.SHARED_OCCASION,))

@@ -13,7 +13,7 @@ from forensicspk.methods.network import Network
 
 METHODS: dict[str, type[Method] | Fusion] = {
     "auto": Fusion(
-        ("network", "gmm-svm", "embedding"),
+        ("gmm-svm", "network", "bounded-md", "embedding"),
         "The strongest methods together, each weighed by how much it helps in the measured conditions.",
     ),
     "gmm-ubm": GmmUbm,
