@@ -52,7 +52,7 @@ def along_time(comparison: Comparison, progress: Progress = silent) -> list[Read
         raise InputError(f"The questioned speech is too short to divide: {2 * STRETCH_S:g} s is needed.")
     variants = []
     for frames in np.array_split(np.flatnonzero(speech.active), count):
-        span = float(times_s[frames[0]]), float(times_s[frames[-1]]) + 1 / FRAMES_PER_S
+        span = float(times_s[frames[0]]), round(float(times_s[frames[-1]]) + 1 / FRAMES_PER_S, 2)
         part = _changed(questioned, speech=speech.frames(int(frames[0]), int(frames[-1]) + 1))
         variants.append((Reading(f"{span[0]:.1f}–{span[1]:.1f} s", span), part))
     return _weighed(comparison, comparison.request.system, known, variants, progress)

@@ -60,6 +60,7 @@ def pill(painter: QPainter, text: str, corner: QPointF, right: bool = False, col
 
 def _axes(painter: QPainter, scene: Scene, layout: Layout) -> None:
     colours, area, bar = theme.current(), layout.spectrogram, layout.colour_bar
+    painter.fillRect(area.adjusted(-1, -1, 1, 1), QColor(colours.border))
     painter.setPen(QColor(colours.muted))
     for time_s, text in scene.view.ticks(max(2, int(area.width() / 75))):
         x = round(layout.x(time_s))

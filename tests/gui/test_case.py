@@ -1,0 +1,178 @@
+"""The case from the window: saving, verifying, replaying, reviewing, and the settings around it."""
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QLineEdit
+
+from forensicspk.case import Case
+from forensicspk.gui import theme
+from forensicspk.report.laboratory import load_laboratory
+from tests.case import samples
+from tests.gui.driving import (
+    LEFT,
+    click,
+    click_named,
+    dialog,
+    drag,
+    drop,
+    load,
+    on_wave,
+    pick,
+    press,
+    settle,
+    spans,
+)
+
+
+@pytest.fixture
+def compared(loaded, monkeypatch):
+    """The window with a validated ratio of 100, which a stand-in for the engine gives."""
+    monkeypatch.setattr("forensicspk.engine.compare", samples.StandInEngine(), raising=False)
+    click(loaded, loaded.panel.compare)
+    return loaded
+
+
+@pytest.fixture
+def saved(compared, answers, tmp_path):
+    answers.append(tmp_path / "case")
+    press(compared, "Ctrl+S")
+    return compared
+
+
+def answer_next_question(text):
+    def answer():
+        buttons = QApplication.activeModalWidget().findChildren(QAbstractButton)
+        QTest.mouseClick(next(each for each in buttons if text in each.text()), LEFT)
+
+    QTimer.singleShot(0, answer)
+
+
+def test_every_change_is_on_disk_at_once_and_a_second_window_only_reads(saved, new_window, tmp_path):
+    timeline = saved.workbench.lanes["known"].timeline
+    drag(saved, timeline, on_wave(timeline, 5), on_wave(timeline, 20))
+    with Case.open(tmp_path / "case") as case:
+        assert spans(case.exhibit(2).exhibit.segments) == [pytest.approx((5, 20), abs=0.1)]
+
+    second = new_window()
+    drop(second, second.welcome, tmp_path / "case")
+    assert "reading only" in second.notices.messages[0] and not second.panel.compare.isEnabled()
+    timeline = second.workbench.lanes["known"].timeline
+    drag(second, timeline, on_wave(timeline, 25), on_wave(timeline, 30))
+    assert "Nothing was saved" in second.notices.messages[1] and len(timeline.scene.marking.marks) == 1
+
+
+def test_closing_never_loses_unsaved_work_silently(compared, answers, tmp_path):
+    answer_next_question("Cancel")
+    compared.close()
+    settle(compared)
+    assert compared.isVisible()
+    answers.append(tmp_path / "case")
+    answer_next_question("Save")
+    compared.close()
+    settle(compared)
+    with Case.open(tmp_path / "case") as case:
+        assert not compared.isVisible() and case.runs[0].log10_lr == 2
+
+
+def test_verifying_names_a_changed_exhibit(saved):
+    saved.dialogs.verify()
+    checking = dialog(saved)
+    assert checking.verdict.text() == "The case is intact"
+    copy = saved.session.case.exhibit(1).exhibit.path
+    copy.chmod(0o600)
+    copy.write_bytes(b"other sound")
+    click_named(saved, checking, "Verify again")
+    assert "fails" in checking.verdict.text() and "call.amr" in checking.account.toPlainText()
+
+
+def test_a_review_is_blind_until_the_checks_are_confirmed(saved):
+    def ratio_shows():
+        labels = [each.text() for each in saved.findChildren(QLabel) if each.isVisible()]
+        plotted = saved.tabs.pages["DET & Tippett"].content.isVisible()
+        return plotted or any(
+            "LR" in text and "100" in text for text in [*labels, saved.sidebar.runs.lines[0].text]
+        )
+
+    assert ratio_shows()
+    saved.dialogs.review()
+    review = dialog(saved)
+    QTest.keyClicks(review.reviewer, "Second analyst")
+    click(saved, review.next)
+    assert not ratio_shows() and not saved.panel.export.isEnabled()
+    click(saved, review.next)
+    assert ratio_shows()
+    click(saved, review.next)
+    assert dialog(saved).verdict.text() == "Every run was reproduced"
+    click_named(saved, dialog(saved), "Close")
+    click(saved, review.next)
+    assert saved.session.case.review.stage == "signed"
+    for answer, stage in (("Cancel", "signed"), ("Change", "void")):
+        answer_next_question(answer)
+        QTest.keyClick(saved.panel.choices.sex, Qt.Key.Key_Down)
+        assert saved.session.case.review.stage == stage
+
+
+def test_the_laboratorys_scale_and_the_details_reach_the_window_and_the_preview(compared):
+    compared.dialogs.laboratory()
+    laboratory = dialog(compared)
+    laboratory.scale.setPlainText("10 some")
+    click(compared, laboratory.confirm)
+    assert "cannot be read" in laboratory.problem.text()
+    laboratory.scale.setPlainText("1 no\n50 considerable")
+    click(compared, laboratory.confirm)
+    assert (
+        "considerable support" in compared.panel.result.verbal.text()
+        and len(load_laboratory().scale.steps) == 2
+    )
+
+    press(compared, "Ctrl+D", on=compared.panel.compare)
+    QTest.keyClicks(dialog(compared).lines["reference"], "R/27-001\r")
+    assert compared.windowTitle().startswith("R/27-001")
+    click(compared, compared.panel.preview)
+    assert dialog(compared).pages.count() > 2
+
+
+def test_a_dropped_population_is_summarised_filtered_and_used(loaded, shared):
+    drop(loaded, loaded.panel.choices, manifest := shared / "speech/population/manifest.csv")
+    manager = dialog(loaded)
+    assert sum(row.cells[1].value for row in manager.table.rows) == 43
+    pick(loaded, manager.filters["sex"], "m")
+    assert [row.cells[0] for row in manager.table.rows] == ["male"]
+    click(loaded, manager.confirm)
+    QTest.keyClicks(loaded.panel.choices.relevance, "Adult men reading English.\r")
+    request = loaded.session.case.request()
+    assert (request.system.population, request.system.population_filter) == (manifest, {"sex": "m"})
+    assert request.relevance == "Adult men reading English."
+
+
+def test_a_model_is_added_from_a_file_and_a_wrong_file_is_refused(window, answers, shared):
+    click(window, window.panel.choices.model)
+    manager = dialog(window)
+    answers.extend([shared / "intake/reference.flac", shared / "models/campplus.onnx"])
+    click(window, manager.add)
+    assert manager.problem.isVisible() and not manager.table.rows
+    click(window, manager.add)
+    assert window.panel.choices.model.text() == "campplus" and manager.table.rows[0].cells[1] == "yes"
+
+
+def test_the_theme_and_the_layout_are_remembered(loaded, new_window):
+    loaded.tabs.open("Log")
+    loaded.set_theme("dark")
+    loaded.workbench.moveSplitter(250, 1)
+    heights = loaded.workbench.sizes()
+    loaded.close()
+    theme.apply("light")
+    again = new_window()
+    load(again)
+    again.tabs.open("Log")
+    settle(again)
+    assert theme.current() is theme.DARK and again.workbench.sizes() == pytest.approx(heights, abs=10)
+
+
+def test_it_fits_a_small_screen_and_every_control_has_a_name(compared):
+    assert compared.minimumSizeHint().width() <= 1280 and compared.minimumSizeHint().height() <= 690
+    for kind in (QAbstractButton, QComboBox, QLineEdit, QAbstractItemView):
+        for control in compared.findChildren(kind):
+            if control.isVisible() and control.focusPolicy() != Qt.FocusPolicy.NoFocus:
+                assert control.accessibleName() or (kind is QAbstractButton and control.text()), control
