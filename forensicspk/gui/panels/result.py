@@ -10,7 +10,6 @@ from forensicspk.gui.panels.gauge import Gauge
 from forensicspk.gui.session import Session
 from forensicspk.gui.widgets import (
     STRETCH,
-    ElidedLabel,
     badge,
     column,
     empty,
@@ -46,7 +45,7 @@ class ResultCard(QWidget):
         self._stale_strip = framed(
             column(label("Stale", "strong"), self.stale, spacing=0, margins=(8, 4, 8, 6)), "warning"
         )
-        self.grade, self.ratio, self._interval = badge(), label("", "title"), ElidedLabel("muted")
+        self.grade, self.ratio, self._interval = badge(), label("", "title"), label("", "muted")
         self.statement, self.verbal = label(wrap=True), label("", "strong", wrap=True)
         self.statement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._gauge = Gauge()
@@ -130,4 +129,4 @@ def _under_the_ratio(comparison: Comparison) -> str:
         return "Declining is not a ratio of 1."
     low, high = map(wording.ratio_text, lr.interval)
     at_bound = "At the validation's bound" if wording.bound_note(lr.bounded, lr.unbounded) else ""
-    return " · ".join(filter(None, [f"95% interval {low} to {high}" * (low != high), at_bound]))
+    return "\n".join(filter(None, [f"95% interval {low} to {high}" * (low != high), at_bound]))

@@ -228,7 +228,7 @@ class Lane(DropTarget):
         self._legend.set_keys(keys)
         self._legend.setToolTip(
             tip(
-                "The very mask that is scored. In a fusion, the parts without a mask use more."
+                "The very mask that is scored. In a fusion it is one part's, and the others may use more."
                 if analysis and analysis.mask_is_scored
                 else "An estimate of what is reliable. No method is scoring this mask."
             )
