@@ -27,9 +27,8 @@ def mixture(training: np.ndarray, held_out: np.ndarray, size: int) -> None:
         lambda: ours.append(train_gmm(training, size, np.random.default_rng(0), iterations=40)), 1
     )
     show(f"UBM of {size} on {len(training):,} frames", ours_s, "scikit-learn", peer_s)
-    print(
-        f"  held-out log-likelihood {ours[0].log_likelihoods(held_out).mean():.3f}; peer {peer.score(held_out):.3f}"
-    )
+    likelihood = ours[0].log_likelihoods(held_out).mean()
+    print(f"  held-out log-likelihood {likelihood:.3f}; peer {peer.score(held_out):.3f}")
 
 
 def cepstral_features(samples: np.ndarray) -> None:

@@ -71,7 +71,8 @@ def verbal_conclusion(log10_lr: float, scale: VerbalScale = ENFSI_SCALE) -> str:
         return "The results give no meaningful support to either proposition."
     who = "the known speaker" if log10_lr > 0 else "another speaker"
     other = "another speaker" if log10_lr > 0 else "the known speaker"
-    return f"The results give {scale.steps[step][1]} support to the proposition that {who} spoke, rather than {other}."
+    strength = scale.steps[step][1]
+    return f"The results give {strength} support to the proposition that {who} spoke, rather than {other}."
 
 
 def bound_note(bounded: float, unbounded: float) -> str:
