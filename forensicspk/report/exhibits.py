@@ -84,11 +84,14 @@ def spectrograms(subject: Subject, pictures: Sequence[Picture]) -> list[Block]:
         Heading("Spectrograms and masks"),
         Paragraph(
             "A spectrogram shows the sound at each time and frequency; darker is louder. The mask colours "
-            "orange the parts that the comparison left out, or in which noise or a filter has hidden the "
+            "orange the parts that a method left out, or in which noise or a filter has hidden the "
             "voice. The chart on the right gives the share of all the selected speech that remains at each "
             "frequency."
         ),
     ]
+    applied = "This mask was applied in scoring."
+    if len(subject.comparison.contributions) > 1:
+        applied = "One of the methods applied this mask; the others may use more of the sound."
     for item, picture in zip(subject.items, pictures, strict=True):
         figure, shown_s = masked_spectrogram(picture)
         total_s = picture.speech.duration_s
@@ -98,7 +101,7 @@ def spectrograms(subject: Subject, pictures: Sequence[Picture]) -> list[Block]:
             else f": {shown_s:.0f} s from the start of the {total_s:,.1f} s selected"
         )
         mask = (
-            "This mask was applied in scoring."
+            applied
             if picture.mask_is_scored
             else "The mask is an estimate for the reader, and was not applied in scoring."
         )
