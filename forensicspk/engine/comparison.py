@@ -11,7 +11,7 @@ from forensicspk.engine.exhibits import MOST_SCORED_S, Examined, as_sample, exam
 from forensicspk.engine.requests import CompareRequest, Exhibit
 from forensicspk.engine.results import Comparison, Contribution, Grade, LikelihoodRatio
 from forensicspk.engine.scorers import provenance
-from forensicspk.engine.scoring import Cell, HeldSample, nearest_anchor
+from forensicspk.engine.scoring import nearest_anchor, nearest_cell
 from forensicspk.engine.weighing import WITHHELD, Outcomes, Party, open_basis, weigh
 from forensicspk.errors import InputError
 from forensicspk.methods.base import Side
@@ -79,10 +79,6 @@ def examine_request(request: CompareRequest, progress: Progress) -> tuple[list[E
                 f"{known[index].inspection.path.name} repeats another known recording. Remove one."
             )
     return known, questioned
-
-
-def nearest_cell(known: HeldSample, questioned: HeldSample) -> Cell:
-    return Cell(nearest_anchor(known.condition), nearest_anchor(questioned.condition))
 
 
 def matched_known(request: CompareRequest, progress: Progress = silent) -> Speech:

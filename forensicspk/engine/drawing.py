@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from forensicspk.audio.recording import Recording
-from forensicspk.engine.comparison import examine_request, nearest_cell
+from forensicspk.engine.comparison import examine_request
 from forensicspk.engine.exhibits import Examined, as_sample, examine
 from forensicspk.engine.refusals import why_incomparable, why_unscorable
 from forensicspk.engine.requests import CompareRequest, Exhibit, System
 from forensicspk.engine.results import Picture
 from forensicspk.engine.scorers import Scorer, load_scorers
-from forensicspk.engine.scoring import Cell
+from forensicspk.engine.scoring import Cell, nearest_cell
 from forensicspk.masks.estimate import estimate_mask
 from forensicspk.methods.base import Side
 from forensicspk.progress import Progress, silent

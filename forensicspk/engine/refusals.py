@@ -6,7 +6,7 @@ from forensicspk.conditions.condition import Condition
 from forensicspk.engine.exhibits import SEVERAL_SPEAKERS, Examined, as_sample
 from forensicspk.engine.results import Inspection
 from forensicspk.engine.scorers import built_in_scorer
-from forensicspk.engine.scoring import Cell, nearest_anchor, represent_all
+from forensicspk.engine.scoring import Cell, nearest_cell, represent_all
 from forensicspk.methods.base import Side
 
 # The damage that the calibration has been tested on.
@@ -57,7 +57,7 @@ def why_not_one_voice(parts: Sequence[Examined]) -> tuple[str, ...]:
     scorer, first = built_in_scorer("gmm-svm"), as_sample([longest])
     for other in others:
         second = as_sample([other])
-        cell = Cell(nearest_anchor(first.condition), nearest_anchor(second.condition))
+        cell = nearest_cell(first, second)
         if (
             represent_all([scorer], cell, [first], [second]).scores([scorer.method])[0, 0, 0]
             < _STRANGER_SCORE

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from forensicspk.audio.speech import Segment
 from forensicspk.conditions.condition import Corrections
-
-Sex = Literal["f", "m"]
+from forensicspk.corpus.manifest import Sex
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,10 @@ class HeldSample(Sample):
         return self._voices[key]
 
 
+def nearest_cell(known: HeldSample, questioned: HeldSample) -> Cell:
+    return Cell(nearest_anchor(known.condition), nearest_anchor(questioned.condition))
+
+
 @dataclass(frozen=True, eq=False)
 class Voices:
     """For each scorer, the voices of the known and of the questioned samples."""
